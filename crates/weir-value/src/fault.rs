@@ -1,0 +1,92 @@
+//! The error that a flow can catch.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Text, Value, text};
+
+pub type Result<T, E = Fault> = std::result::Result<T, E>;
+
+/// The codes that Weir itself raises. Flows may throw any others.
+pub mod code {
+    pub const CONNECTION: &str = "connection";
+    pub const EXIT: &str = "exit";
+    pub const EXPRESSION: &str = "expression";
+    pub const INPUT: &str = "input";
+    pub const TIMEOUT: &str = "timeout";
+    pub const TOO_LARGE: &str = "tooLarge";
+}
+
+/// Why a step failed. Boxed, so that a `Result` is no larger than its value.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fault(Box<Details>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Details {
+    code: Text,
+    message: Text,
+    data: Value,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(code: impl Into<Text>, message: impl Into<Text>) -> Self {
+        Self(Box::new(Details { code: code.into(), message: message.into(), data: Value::Null }))
+    }
+
+    pub fn expression(message: impl Into<Text>) -> Self {
+        Self::new(code::EXPRESSION, message)
+    }
+
+    pub fn input(message: impl Into<Text>) -> Self {
+        Self::new(code::INPUT, message)
+    }
+
+    pub fn too_large(message: impl Into<Text>) -> Self {
+        Self::new(code::TOO_LARGE, message)
+    }
+
+    #[must_use]
+    pub fn with_data(mut self, data: impl Into<Value>) -> Self {
+        self.0.data = data.into();
+        self
+    }
+
+    /// Puts `place` in front of the message.
+    #[must_use]
+    pub fn within(mut self, place: impl fmt::Display) -> Self {
+        self.0.message = text!("{place}: {}", self.0.message);
+        self
+    }
+
+    pub fn code(&self) -> &Text {
+        &self.0.code
+    }
+
+    pub fn message(&self) -> &Text {
+        &self.0.message
+    }
+
+    pub fn data(&self) -> &Value {
+        &self.0.data
+    }
+
+    /// Whether `pattern` is this fault's code, or its class: `http.5xx` matches `http.503`.
+    pub fn matches(&self, pattern: &str) -> bool {
+        let code = self.code().as_str();
+        let in_class = |class: &str| {
+            let rest = code.strip_prefix(class).unwrap_or_default();
+            class.ends_with(|c: char| c.is_ascii_digit()) && rest.len() == 2 && rest.parse::<u8>().is_ok()
+        };
+        code == pattern || pattern.strip_suffix("xx").is_some_and(in_class)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code(), self.message())
+    }
+}
+
+impl std::error::Error for Fault {}
