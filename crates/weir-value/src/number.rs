@@ -292,6 +292,12 @@ fn append_digits(units: i64, digits: &[u8]) -> i64 {
     digits.iter().fold(units, |units, digit| units * 10 + i64::from(digit - b'0'))
 }
 
+impl Default for Number {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl FromStr for Number {
     type Err = ParseNumberError;
 

@@ -1,0 +1,100 @@
+//! What an `invoke` can call, and how a built-in service declares itself.
+
+use std::sync::Arc;
+
+use weir_value::{Text, Value};
+
+use crate::{FlowFile, Type};
+
+pub trait Catalog {
+    fn find(&self, name: &str) -> Option<Callee>;
+
+    /// Every name that `find` knows, from which to suggest one.
+    fn names(&self) -> Vec<Text>;
+
+    /// The project's `vars`.
+    fn vars(&self) -> Value;
+}
+
+#[derive(Debug, Clone)]
+pub enum Callee {
+    Service(&'static Service),
+    Flow(Arc<FlowFile>),
+    /// The files that all claim the name.
+    Ambiguous(Vec<Text>),
+}
+
+#[derive(Debug)]
+pub struct Service {
+    /// `system.math:Add`
+    pub name: &'static str,
+    /// Markdown.
+    pub summary: &'static str,
+    pub inputs: &'static [Input],
+    pub results: &'static [Output],
+    /// Whether the host performs it. Otherwise the engine computes its results, without waiting.
+    pub has_effects: bool,
+    /// A warning for every flow that calls it.
+    pub caveat: Option<&'static str>,
+    /// The `input` of an `invoke` step, in YAML.
+    pub example: &'static str,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Input {
+    pub name: &'static str,
+    /// The engine checks it before the call, and turns numeric text into a number where one is wanted.
+    pub kind: Type,
+    pub summary: &'static str,
+    pub required: bool,
+    /// Whether it is taken from the pipeline when `input` does not list it.
+    pub automatic: bool,
+    /// Other names for it in `input`.
+    pub aliases: &'static [&'static str],
+}
+
+impl Input {
+    pub const fn required(name: &'static str, kind: Type, summary: &'static str) -> Self {
+        Self { name, kind, summary, required: true, automatic: true, aliases: &[] }
+    }
+
+    pub const fn optional(name: &'static str, kind: Type, summary: &'static str) -> Self {
+        Self { required: false, ..Self::required(name, kind, summary) }
+    }
+
+    /// For a destination, headers or credentials, which a flow's data must not choose by accident.
+    #[must_use]
+    pub const fn never_automatic(self) -> Self {
+        Self { automatic: false, ..self }
+    }
+
+    #[must_use]
+    pub const fn also_called(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Output {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The host's answer to the call.
+    Host,
+    /// An expression over the inputs and the earlier results.
+    Formula(&'static str),
+    /// As `Formula`, but there is a result only if the named input was given.
+    FormulaIfGiven(&'static str, &'static str),
+    /// The message, when a formula fails. The step fails all the same.
+    Failure,
+}
+
+impl Output {
+    pub const fn new(name: &'static str, origin: Origin, summary: &'static str) -> Self {
+        Self { name, summary, origin }
+    }
+}

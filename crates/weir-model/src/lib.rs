@@ -1,0 +1,28 @@
+//! Flows as plain data, and how they are read from files.
+//!
+//! Text becomes a [`Node`] tree that knows where each part stood, and the tree becomes a [`Flow`].
+//! Reading never stops at a mistake: it notes a [`Diagnostic`] and goes on with a placeholder.
+
+mod catalog;
+mod diagnostic;
+pub mod document;
+mod field;
+mod flow;
+mod record;
+pub mod schema;
+mod settings;
+mod source;
+pub mod step;
+mod trigger;
+mod types;
+
+pub use catalog::{Callee, Catalog, Input, Origin, Output, Service};
+pub use diagnostic::{Code, Diagnostic, Report, Severity};
+pub use document::{Content, Node};
+pub use field::{Count, Duration, Entries, Expression, Field, Name, Shape, Template};
+pub use flow::{Flow, FlowFile, Signature};
+pub use record::{Member, Outline};
+pub use settings::Settings;
+pub use source::{Source, Span, Spanned};
+pub use step::Step;
+pub use types::{Declared, Type};

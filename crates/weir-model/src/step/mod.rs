@@ -1,0 +1,126 @@
+//! Steps: what all of them share, and the table of their types.
+
+mod errors;
+mod structured;
+
+pub use errors::*;
+pub use structured::*;
+use weir_value::{Number, nearest};
+
+use crate::record::{check_keys, read_choice, record};
+use crate::{Code, Count, Duration, Expression, Field, Name, Node, Outline, Report, Shape, Span, Spanned};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Step {
+    pub common: Common,
+    pub kind: Kind,
+    pub span: Span,
+}
+
+record! {
+    /// The keys that every step may have.
+    pub struct Common {
+        /// Which kind of step this is.
+        required "type" => type_name: Name,
+        /// What traces and errors call the step.
+        optional "name" => name: Option<Name>,
+        /// What the step is for.
+        optional "description" => description: Option<Name>,
+        /// If this is false, the step is skipped.
+        optional "condition" => condition: Option<Expression>,
+        /// How long each attempt may take; 0 is no limit. The work is then stopped, `finally` blocks
+        /// inside it run, and the step fails with `timeout`.
+        optional "timeout" => timeout: Option<Duration>,
+        /// Runs the step again when it fails.
+        optional "retry" => retry: Option<Retry>,
+        /// Steps that reverse this one, once it has completed. They run on `compensate`, and when the
+        /// flow fails or is cancelled.
+        optional "undo" => undo: Option<Vec<Step>>,
+        /// Whether a server records the run after this step. `weir run` records nothing.
+        optional "checkpoint" => checkpoint: bool,
+    }
+
+    pub struct Retry {
+        /// The most attempts after the first.
+        required "count" => count: Count,
+        /// The pause after the first failure. Default: none.
+        optional "initialInterval" => initial_interval: Option<Duration>,
+        /// Each later pause is the one before times this. Default: 1.
+        optional "backoffRate" => backoff_rate: Option<Spanned<Number>>,
+        /// The longest pause.
+        optional "maxInterval" => max_interval: Option<Duration>,
+        /// Shortens each pause at random: `true` by up to half, a number from 0 to 1 by up to that share.
+        optional "jitter" => jitter: Option<Node>,
+        /// The error codes to retry. Default: all but `tooLarge`.
+        optional "on" => on: Option<Vec<Name>>,
+    }
+}
+
+macro_rules! step_types {
+    ($($name:literal => $record:ident,)+) => {
+        #[derive(Debug, Clone, Default, PartialEq)]
+        pub enum Kind {
+            /// The placeholder for a step whose type is missing or unknown.
+            #[default]
+            Unreadable,
+            $($record(Box<$record>),)+
+        }
+
+        /// Each value of `type`, with the keys that it adds.
+        pub const TYPES: &[(&str, &Outline)] = &[$(($name, $record::OUTLINE)),+];
+
+        const TYPE_NAMES: &[&str] = &[$($name),+];
+        const READERS: &[fn(&Node, &mut Report) -> Kind] =
+            &[$(|node, report| Kind::$record(Box::new($record::read_members(node, report)))),+];
+
+        impl Kind {
+            pub fn type_name(&self) -> &'static str {
+                match self {
+                    Self::Unreadable => "",
+                    $(Self::$record(_) => $name,)+
+                }
+            }
+        }
+    };
+}
+
+step_types! {
+    "invoke" => Invoke,
+    "map" => Map,
+    "branch" => Branch,
+    "sequence" => Sequence,
+    "loop" => Loop,
+    "repeat" => Repeat,
+    "wait" => Wait,
+    "exit" => Exit,
+    "try" => Try,
+    "throw" => Throw,
+    "compensate" => Compensate,
+}
+
+impl Field for Step {
+    fn shape() -> Shape {
+        Shape::Step
+    }
+
+    fn read(node: &Node, report: &mut Report) -> Self {
+        let Some(entries) = node.entries() else {
+            node.refuse("a step, which is a mapping with `type`", report);
+            return Self::default();
+        };
+        let position = match node.get("type") {
+            Some(name) => read_choice(name, "a type of step", TYPE_NAMES, report),
+            None => {
+                let misspelt = entries.iter().find(|(key, _)| nearest(key, ["type"]).is_some());
+                let span = misspelt.map_or(node.span, |(key, _)| key.span);
+                report.add(Code::MissingKey, span, "the step has no `type`").suggest("", TYPE_NAMES);
+                None
+            }
+        };
+        let kind = position.map_or(Kind::Unreadable, |position| {
+            check_keys(node, &[TYPES[position].1, Common::OUTLINE], report);
+            READERS[position](node, report)
+        });
+        Self { common: Common::read_members(node, report), kind, span: node.span }
+    }
+}
