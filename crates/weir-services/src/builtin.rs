@@ -1,0 +1,90 @@
+//! The one list of built-in services.
+
+use weir_model::{Input, Output, Service};
+
+use crate::{Reply, Request, Services, http, json, math, string, utils};
+
+static BUILTINS: &[&Builtin] = &[
+    &math::ADD,
+    &math::SUBTRACT,
+    &math::MULTIPLY,
+    &math::DIVIDE,
+    &string::UPPERCASE,
+    &string::LOWERCASE,
+    &string::TRIM,
+    &json::PARSE,
+    &json::EXTRACT,
+    &json::FORMAT,
+    &http::REQUEST,
+    &http::GET,
+    &utils::LOG,
+    &utils::CLEANUP_METRICS,
+];
+
+/// Every built-in service, in the order of the manual.
+pub static SERVICES: &[&Service] = &{
+    let mut services = [&BUILTINS[0].service; BUILTINS.len()];
+    let mut index = 0;
+    while index < services.len() {
+        services[index] = &BUILTINS[index].service;
+        index += 1;
+    }
+    services
+};
+
+pub fn find(name: &str) -> Option<&'static Service> {
+    Builtin::named(name).map(|builtin| &builtin.service)
+}
+
+pub(crate) type Perform = fn(&Services, Request) -> Reply;
+
+/// A service's declaration, with the function that performs it if it has effects.
+pub(crate) struct Builtin {
+    service: Service,
+    pub perform: Option<Perform>,
+}
+
+impl Builtin {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        BUILTINS.iter().copied().find(|builtin| builtin.service.name == name)
+    }
+
+    pub(crate) const fn new(name: &'static str, summary: &'static str) -> Self {
+        let service = Service {
+            name,
+            summary,
+            inputs: &[],
+            results: &[],
+            has_effects: false,
+            caveat: None,
+            example: "",
+        };
+        Self { service, perform: None }
+    }
+
+    pub(crate) const fn takes(mut self, inputs: &'static [Input]) -> Self {
+        self.service.inputs = inputs;
+        self
+    }
+
+    pub(crate) const fn gives(mut self, results: &'static [Output]) -> Self {
+        self.service.results = results;
+        self
+    }
+
+    pub(crate) const fn caveat(mut self, caveat: &'static str) -> Self {
+        self.service.caveat = Some(caveat);
+        self
+    }
+
+    pub(crate) const fn example(mut self, input: &'static str) -> Self {
+        self.service.example = input;
+        self
+    }
+
+    pub(crate) const fn performed_by(mut self, perform: Perform) -> Self {
+        self.service.has_effects = true;
+        self.perform = Some(perform);
+        self
+    }
+}

@@ -1,0 +1,16 @@
+//! The services that every flow can invoke.
+//!
+//! A service without effects is only a declaration: its results are formulas, which the engine
+//! evaluates. One with effects is declared beside the function that [`Services::perform`] calls for it.
+
+mod builtin;
+mod http;
+mod json;
+mod math;
+mod services;
+mod string;
+mod utils;
+
+pub use builtin::{SERVICES, find};
+pub use services::{Reply, Request, Services};
+pub use utils::{Level, LogLine};
