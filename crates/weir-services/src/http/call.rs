@@ -12,6 +12,9 @@ use super::{auth, fields, media_type};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// The longest address that the HTTP library can send.
+const URL_BYTES: usize = 65_534;
+
 pub(super) struct Call {
     pub method: Method,
     /// Without user and password, which travel in `headers`.
@@ -31,6 +34,7 @@ impl Call {
         }
         let mut headers = object("headers").map(fields::headers).transpose()?.unwrap_or_default();
         auth::authorize(object("auth"), &mut url, &mut headers)?;
+        check_length(&url)?;
         let body = input.get("data").map(|data| read_body(data, &mut headers)).transpose()?;
         check_framing(&headers, body.as_ref().map_or(0, Bytes::len))?;
         Ok(Self {
@@ -84,6 +88,13 @@ fn add_query(url: &mut Url, query: &Object) -> Result<()> {
         url.set_query(Some(&format!("{written}{separator}{added}")));
     }
     Ok(())
+}
+
+pub(super) fn check_length(url: &Url) -> Result<()> {
+    match url.as_str().len() {
+        ..=URL_BYTES => Ok(()),
+        bytes => Err(Fault::too_large(text!("an address of {bytes} bytes is over the limit of {URL_BYTES}"))),
+    }
 }
 
 fn read_method(method: &Value) -> Result<Method> {

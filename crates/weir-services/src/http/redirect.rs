@@ -9,7 +9,7 @@ use reqwest::{Method, Response, StatusCode};
 use weir_value::{Text, text};
 
 use super::auth::take_userinfo;
-use super::call::{Call, is_http};
+use super::call::{Call, check_length, is_http};
 
 const MOST_REDIRECTS: usize = 10;
 
@@ -38,6 +38,9 @@ pub(super) fn follow(call: &mut Call, response: &Response, followed: usize) -> R
         return Redirect::Refused("its Location is not an http or https address".into());
     };
     take_userinfo(&mut url);
+    if let Err(too_long) = check_length(&url) {
+        return Redirect::Refused(too_long.message().clone());
+    }
 
     if becomes_get(status, &call.method) {
         if call.method != Method::HEAD {

@@ -1,0 +1,50 @@
+//! The services as a host uses them. HTTP is tried against real servers on loopback.
+
+mod answers;
+mod connections;
+mod environment;
+mod log;
+mod manual;
+mod redirects;
+mod requests;
+mod server;
+
+use std::sync::Arc;
+
+use weir_services::{Reply, Request, Services, find};
+use weir_value::{Object, Result, Value, json};
+
+fn value(json: &str) -> Value {
+    json::parse(json.as_bytes()).unwrap_or_else(|error| panic!("{error} in {json}"))
+}
+
+/// An object, from the JSON between its braces.
+fn object(members: &str) -> Object {
+    value(&format!("{{{members}}}")).as_object().unwrap().clone()
+}
+
+fn services() -> Services {
+    Services::new(Arc::new(|line| panic!("nothing should be logged, but {line:?} was")))
+}
+
+fn request(service: &str, input: Object) -> Request {
+    Request { service: find(service).unwrap(), input, run: "run-1".into(), flow: "shop:Order".into() }
+}
+
+fn http_input(url: &str, members: &str) -> Object {
+    let mut input = object(members);
+    input.insert("url", url);
+    input
+}
+
+async fn perform(services: &Services, service: &str, input: Object) -> Result<Value> {
+    let results = match services.perform(request(service, input)) {
+        Reply::Now(results) => results,
+        Reply::Later(results) => results.await,
+    };
+    results.map(Value::from)
+}
+
+async fn http(url: &str, members: &str) -> Result<Value> {
+    perform(&services(), "system.http:Request", http_input(url, members)).await
+}
