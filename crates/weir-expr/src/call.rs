@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
-use weir_value::{Fault, Number, Object, Result, Text, Value, text};
+use weir_value::{Fault, List, Number, Object, Result, Text, Value, limits, text};
 
 use crate::Env;
 use crate::eval::{Arguments, Evaluator};
@@ -29,6 +29,7 @@ impl<'a> Evaluator<'a> {
                     call.values.push(self.borrow(node)?);
                 }
                 let result = body(&call)?;
+                self.spend_on(&result, &result)?;
                 result.check_limits().map(|()| result)
             }
             Body::Grow(grow) => {
@@ -41,8 +42,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// What a value is to grow by. There may be any number of them, so together they are held to the limit.
     pub(crate) fn values(&self, nodes: &'a [Node]) -> Result<Vec<Value>> {
-        nodes.iter().map(|node| self.value(node)).collect()
+        let mut size = 0;
+        let evaluate = |node| {
+            let value = self.value(node)?;
+            size += value.size();
+            limits::check_size(size)?;
+            self.spend_on(&value, &value).map(|()| value)
+        };
+        nodes.iter().map(evaluate).collect()
     }
 }
 
@@ -51,14 +60,20 @@ impl Call<'_> {
         self.evaluator.env
     }
 
-    /// The arguments, as many as were written.
-    pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = &Value> {
-        self.values.iter().map(|value| &**value)
+    /// Whether the argument was written, even as null.
+    pub(crate) fn has(&self, position: usize) -> bool {
+        position < self.nodes.len()
     }
 
     /// Null if the argument was left out.
     pub(crate) fn value(&self, position: usize) -> &Value {
         self.values.get(position).map_or(Value::NULL, |value| value)
+    }
+
+    /// An argument that the function may read to its last byte.
+    pub(crate) fn whole(&self, position: usize) -> Result<&Value> {
+        let value = self.value(position);
+        self.evaluator.spend_on(value, value).map(|()| value)
     }
 
     /// Reads an optional argument with `read`, unless it is null or was left out.
@@ -72,9 +87,34 @@ impl Call<'_> {
 
     /// Null is empty, and a number or a Boolean is its spelling. Lists and objects are refused.
     pub(crate) fn text(&self, position: usize) -> Result<Text> {
-        match self.value(position) {
+        match self.whole(position)? {
             Value::List(_) | Value::Object(_) => Err(self.wrong(position, "text")),
-            value => self.evaluator.spend_on(value, value).and_then(|()| value.to_text()),
+            value => value.to_text(),
+        }
+    }
+
+    /// Bytes, or the UTF-8 of what [`text`](Self::text) accepts.
+    pub(crate) fn bytes(&self, position: usize) -> Result<Cow<'_, [u8]>> {
+        bytes_of(self.whole(position)?).ok_or_else(|| self.wrong(position, "text or bytes"))
+    }
+
+    /// The meaning of a text that must be one of `choices`.
+    pub(crate) fn choice<T: Copy>(&self, position: usize, choices: &[(&str, T)]) -> Result<T> {
+        let given = self.value(position).as_str();
+        let chosen = choices.iter().find(|(name, _)| Some(*name) == given);
+        chosen.map(|&(_, meaning)| meaning).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+            self.wrong(position, &format!("one of {}", names.join(", ")))
+        })
+    }
+
+    /// The members of an object that may have only those in `names`. One that is left out is null.
+    pub(crate) fn options<const N: usize>(&self, position: usize, names: [&str; N]) -> Result<[&Value; N]> {
+        match self.object(position)?.keys().find(|given| !names.contains(&given.as_str())) {
+            Some(unknown) => {
+                Err(self.fault(text!("no option `{unknown:.40}`; there are {}", names.join(", "))))
+            }
+            None => Ok(names.map(|name| self.value(position).get(name).unwrap_or(Value::NULL))),
         }
     }
 
@@ -86,6 +126,11 @@ impl Call<'_> {
     pub(crate) fn integer(&self, position: usize) -> Result<i64> {
         let whole = self.value(position).to_number().and_then(|number| number.as_i64());
         whole.ok_or_else(|| self.wrong(position, "a whole number"))
+    }
+
+    /// A whole number that is not negative.
+    pub(crate) fn count(&self, position: usize) -> Result<usize> {
+        self.integer(position)?.try_into().map_err(|_| self.wrong(position, "0 or more"))
     }
 
     /// Null is empty.
@@ -115,6 +160,32 @@ impl Call<'_> {
         Evaluator { arguments: Some(&arguments), ..self.evaluator }.value(body)
     }
 
+    /// For the list and the lambda that are the first two arguments: each item, with the lambda's value.
+    pub(crate) fn each(&self) -> Result<impl Iterator<Item = Result<(&Value, Value)>>> {
+        let items = self.list(0)?.iter().enumerate();
+        Ok(items.map(|(index, item)| Ok((item, self.apply(1, &[item, &index.into()])?))))
+    }
+
+    /// The lambda's values from [`each`](Self::each), for a function that needs them all at once.
+    pub(crate) fn mapped(&self) -> Result<List> {
+        let list = match self.value(0) {
+            Value::List(list) if !self.has(1) => list.clone(),
+            _ => List::try_collect(self.each()?.map(|pair| Ok(pair?.1)))?,
+        };
+        let whole = Value::List(list.clone());
+        self.evaluator.spend_on(&whole, &whole).map(|()| list)
+    }
+
+    /// The `in` operator.
+    pub(crate) fn contains(&self, whole: usize, part: usize) -> Result<bool> {
+        match self.value(whole) {
+            Value::Bool(_) | Value::Number(_) | Value::Bytes(_) => {
+                Err(self.wrong(whole, "a text, a list or an object"))
+            }
+            whole => self.evaluator.contains(whole, self.value(part)),
+        }
+    }
+
     /// The fault for an argument that is not `wanted`.
     #[cold]
     pub(crate) fn wrong(&self, position: usize, wanted: &str) -> Fault {
@@ -130,5 +201,15 @@ impl Call<'_> {
     #[cold]
     pub(crate) fn fault(&self, message: impl std::fmt::Display) -> Fault {
         Fault::expression(text!("{}: {message}", self.function.name()))
+    }
+}
+
+/// Bytes as they are, and any other single value as the UTF-8 of its text.
+pub(crate) fn bytes_of(value: &Value) -> Option<Cow<'_, [u8]>> {
+    match value {
+        Value::Bytes(bytes) => Some(Cow::Borrowed(bytes)),
+        Value::Text(text) => Some(Cow::Borrowed(text.as_bytes())),
+        Value::List(_) | Value::Object(_) => None,
+        _ => Some(Cow::Owned(value.to_text().ok()?.as_bytes().to_vec())),
     }
 }

@@ -171,7 +171,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn contains(&self, whole: &Value, part: &Value) -> Result<bool> {
+    pub(crate) fn contains(&self, whole: &Value, part: &Value) -> Result<bool> {
         Ok(match whole {
             Value::Null => false,
             Value::Object(object) => object.contains(&part.to_text()?),

@@ -32,6 +32,11 @@ pub fn check_list(items: usize) -> Result<()> {
     Err(Fault::too_large(text!("a list of {items} items is over the limit of {LIST_ITEMS}")))
 }
 
+/// Fails if a value of `size` would be too large. Call it while gathering the parts of one.
+pub fn check_size(size: u64) -> Result<()> {
+    Measure { size, depth: 0 }.check()
+}
+
 /// The size and depth of a list or an object, kept exact as members come and go.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Measure {

@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use std::str::FromStr;
 
 pub use bigdecimal::RoundingMode as Rounding;
-use bigdecimal::num_bigint::BigInt;
+use bigdecimal::num_bigint::{BigInt, Sign};
 use bigdecimal::{BigDecimal, Signed, ToPrimitive, Zero};
 use num_integer::Integer;
 use triomphe::Arc;
@@ -176,22 +176,49 @@ impl Number {
         let places = b.bits() + QUOTIENT_DIGITS.get() + 1;
         let (quotient, rest) = (a * BigInt::from(10).pow(places as u32)).div_rem(&b);
         let scale = a_scale - b_scale + places as i64;
-        if rest.is_zero() {
-            return Self::from_big(BigDecimal::new(quotient, scale));
+        Self::from_leading_digits(quotient, scale, rest.is_zero())
+    }
+
+    /// Exact if the root ends; otherwise rounded as a quotient is.
+    pub fn square_root(&self) -> Result<Self> {
+        if self.is_negative() {
+            return Err(Fault::expression("a negative number has no square root"));
+        }
+        let square = self.to_big();
+        let scale = square.fractional_digit_count() / 2 + QUOTIENT_DIGITS.get() as i64 + 2;
+        let (square, _) = square.with_scale(2 * scale).into_bigint_and_scale();
+        let root = square.sqrt();
+        let is_exact = &root * &root == square;
+        Self::from_leading_digits(root, scale, is_exact)
+    }
+
+    /// `units / 10^scale`. Unless they are all the digits, there must be more than 28 of them.
+    fn from_leading_digits(units: BigInt, scale: i64, are_all: bool) -> Result<Self> {
+        if are_all {
+            return Self::from_big(BigDecimal::new(units, scale));
         }
         // One more digit stands for the rest, so that what was cut off never looks like a tie.
-        let endless = BigDecimal::new(quotient.signum() + quotient * 10, scale + 1);
+        let endless = BigDecimal::new(units.signum() + units * 10, scale + 1);
         Self::from_big(endless.with_precision_round(QUOTIENT_DIGITS, Rounding::HalfEven))
     }
 
     /// Rounds to `places` after the point, or before it if negative.
     pub fn round(&self, places: i64, rounding: Rounding) -> Result<Self> {
-        if matches!(self.0, Form::Small { scale, .. } if i64::from(scale) <= places) {
-            return Ok(self.clone());
+        match (&self.0, u32::try_from(places)) {
+            (&Form::Small { scale, .. }, Ok(places)) if scale <= places => Ok(self.clone()),
+            (&Form::Small { units, scale }, Ok(places)) => {
+                let (kept, cut) = units.unsigned_abs().div_rem(&10u64.pow(scale - places));
+                let (first_cut, later_cut) = cut.div_rem(&10u64.pow(scale - places - 1));
+                let sign = if units < 0 { Sign::Minus } else { Sign::Plus };
+                let last = rounding.round_pair(sign, ((kept % 10) as u8, first_cut as u8), later_cut == 0);
+                let rounded = i128::from(kept - kept % 10) + i128::from(last);
+                Ok(Self::scaled(rounded * i128::from(units.signum()), places))
+            }
+            _ => {
+                let places = places.clamp(-NUMBER_DIGITS - 1, NUMBER_DIGITS);
+                Self::from_big(self.to_big().with_scale_round(places, rounding))
+            }
         }
-        Self::from_big(
-            self.to_big().with_scale_round(places.clamp(-NUMBER_DIGITS - 1, NUMBER_DIGITS), rounding),
-        )
     }
 
     /// What the number adds to a value's size.

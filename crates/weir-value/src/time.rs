@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::TimeZoneDatabase;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -91,5 +93,6 @@ fn parse_duration(text: &str) -> Option<SignedDuration> {
 }
 
 fn parse_instant(text: &str) -> Option<Timestamp> {
-    text.parse().or_else(|_| text.parse::<jiff::ZonedDateTime>().map(|zoned| zoned.timestamp())).ok()
+    let zoned = || DateTimeParser::new().parse_zoned_datetime_with(&TimeZoneDatabase::bundled(), text);
+    text.parse().or_else(|_| zoned().map(|zoned| zoned.timestamp())).ok()
 }

@@ -1,10 +1,36 @@
 //! The function library: one file for each section of the reference.
 
+mod dates;
+mod encodings;
+mod grouping;
+mod hashes;
 mod lists;
+mod numbers;
+mod objects;
+mod ordering;
+mod patterns;
+mod random;
+mod texts;
+mod types;
+
+use weir_value::{Fault, Value, text};
 
 use crate::{Category, Function};
 
-pub const CATEGORIES: &[Category] = &[lists::CATEGORY];
+pub const CATEGORIES: &[Category] = &[
+    texts::CATEGORY,
+    lists::CATEGORY,
+    ordering::CATEGORY,
+    grouping::CATEGORY,
+    objects::CATEGORY,
+    numbers::CATEGORY,
+    types::CATEGORY,
+    dates::CATEGORY,
+    encodings::CATEGORY,
+    hashes::CATEGORY,
+    patterns::CATEGORY,
+    random::CATEGORY,
+];
 
 pub fn all() -> impl Iterator<Item = &'static Function> {
     CATEGORIES.iter().flat_map(|category| category.functions)
@@ -12,4 +38,10 @@ pub fn all() -> impl Iterator<Item = &'static Function> {
 
 pub fn find(name: &str) -> Option<&'static Function> {
     all().find(|function| function.signature.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')))
+}
+
+/// The fault of a growing function, which has no [`Call`](crate::call::Call) to make one.
+#[cold]
+fn expected(wanted: &str, found: &Value) -> Fault {
+    Fault::expression(text!("expected {wanted}, not {}", found.describe()))
 }

@@ -1,0 +1,4 @@
+//! The expression language, tested through its public API.
+
+mod reference;
+mod support;
