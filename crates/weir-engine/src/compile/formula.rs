@@ -1,0 +1,170 @@
+//! The computed parts of a step: expressions, data with templates in it, and paths to write to.
+
+use weir_expr::{Context, Expr, SyntaxError, SyntaxErrorKind};
+use weir_model::{Code, Content, Expression, Name, Node, Span, Type};
+use weir_value::{Duration, Fault, Key, Result, Time, Value, text};
+
+use super::Compiler;
+
+/// An expression with its place in the file.
+#[derive(Debug, Clone)]
+pub(crate) struct Formula {
+    pub expr: Expr,
+    pub span: Span,
+}
+
+/// Where a step writes.
+#[derive(Debug, Clone)]
+pub(crate) struct Target {
+    pub path: Vec<Key>,
+    pub span: Span,
+}
+
+impl Target {
+    /// The member of the pipeline that it is, or lies in.
+    pub(crate) fn name(&self) -> Option<&weir_value::Text> {
+        if let Some(Key::Member(name)) = self.path.first() { Some(name) } else { None }
+    }
+}
+
+/// A duration, a count or the like, checked when the flow is compiled unless it has to be computed.
+#[derive(Debug, Clone)]
+pub(crate) enum Setting<T> {
+    Fixed(T),
+    Computed(Formula),
+}
+
+pub(crate) trait Cast: Copy + Default {
+    fn cast(value: &Value) -> Result<Self>;
+}
+
+impl Cast for Duration {
+    fn cast(value: &Value) -> Result<Self> {
+        value.to_duration()
+    }
+}
+
+impl Cast for Time {
+    fn cast(value: &Value) -> Result<Self> {
+        value.to_time()
+    }
+}
+
+impl Cast for i64 {
+    fn cast(value: &Value) -> Result<Self> {
+        let whole = value.to_number().and_then(|number| number.as_i64());
+        whole.ok_or_else(|| Fault::expression(text!("expected a whole number, not {}", value.describe())))
+    }
+}
+
+impl Compiler<'_, '_> {
+    pub(crate) fn expression(&mut self, Expression(written): &Expression) -> Formula {
+        if written.contains("'${") {
+            self.report
+                .add(Code::Suspicious, written.span, "between quotes, `${...}` is plain text")
+                .hint("leave the quotes out: `${name} == 'x'`");
+        }
+        self.parsed(written, Expr::parse(written))
+    }
+
+    pub(crate) fn template(&mut self, written: &Name) -> Formula {
+        self.parsed(written, Expr::template(written))
+    }
+
+    /// A template that is pointless unless it computes something.
+    pub(crate) fn computed_template(&mut self, written: &Name) -> Formula {
+        if !written.contains("${") {
+            self.report
+                .add(Code::Suspicious, written.span, text!("this is always the text `{written}`"))
+                .hint(text!("to read a name, write \"${{{written}}}\""));
+        }
+        self.template(written)
+    }
+
+    /// As [`data`](Self::data), but where text is wanted, `007` and `1.10` keep their spelling.
+    pub(crate) fn typed_data(&mut self, node: &Node, wanted: Type) -> Formula {
+        match node.spelling() {
+            Some(spelling) if wanted == Type::Text => self.template(&spelling),
+            _ => self.data(node),
+        }
+    }
+
+    /// A value in which every text is a template.
+    pub(crate) fn data(&mut self, node: &Node) -> Formula {
+        let expr = match &node.content {
+            Content::Text(text) => self.template(&Name::new(text, node.span)).expr,
+            Content::List(items) => Expr::list(items.iter().map(|item| self.data(item).expr)),
+            Content::Mapping(entries) => {
+                Expr::object(entries.iter().map(|(name, node)| (name.value.clone(), self.data(node).expr)))
+            }
+            Content::Number(number, spelling) => {
+                if matches!(spelling.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+                    self.report
+                        .add(Code::Suspicious, node.span, text!("`{spelling}` is the number {number}"))
+                        .hint("to keep the zeros, put it in quotes");
+                }
+                Expr::constant(number.clone())
+            }
+            Content::Null | Content::Bool(_) => Expr::constant(node.to_value()),
+        };
+        Formula { expr, span: node.span }
+    }
+
+    pub(crate) fn setting<T: Cast>(&mut self, written: &Name) -> Setting<T> {
+        let formula = self.template(written);
+        let Some(constant) = formula.expr.as_constant() else { return Setting::Computed(formula) };
+        Setting::Fixed(T::cast(constant).unwrap_or_else(|fault| {
+            self.report.add(Code::WrongValue, written.span, fault.message());
+            T::default()
+        }))
+    }
+
+    pub(crate) fn path(&mut self, written: &Name) -> Target {
+        if written.contains("${") {
+            self.report
+                .add(
+                    Code::BadExpression,
+                    written.span,
+                    "this names a place in the pipeline, and is never computed",
+                )
+                .hint("write the name without `${}`; for a computed name, use the function `put`");
+        }
+        let path = weir_expr::parse_path(written).unwrap_or_else(|error| {
+            self.refuse(written, error);
+            Vec::new()
+        });
+        Target { path, span: written.span }
+    }
+
+    /// A path to which the step writes one of its results.
+    pub(crate) fn result_path(&mut self, written: &Name) -> Target {
+        let target = self.path(written);
+        self.names.note_write(target.name(), false);
+        target
+    }
+
+    fn parsed(&mut self, written: &Name, parsed: Result<Expr, Vec<SyntaxError>>) -> Formula {
+        let expr = parsed.unwrap_or_else(|errors| {
+            errors.into_iter().for_each(|error| self.refuse(written, error));
+            // Not a constant, so that nothing complains of its value.
+            Expr::variable("".into())
+        });
+        for (name, at) in expr.variables().into_iter().filter(|(name, _)| !name.is_empty()) {
+            self.names.note_read(name, || self.report.source.span_within(written, at));
+        }
+        self.reads_input |= expr.reads_context(Context::Input);
+        Formula { expr, span: written.span }
+    }
+
+    fn refuse(&mut self, written: &Name, error: SyntaxError) {
+        let code = match error.kind {
+            SyntaxErrorKind::Malformed => Code::BadExpression,
+            SyntaxErrorKind::TooDeep => Code::OverLimit,
+            SyntaxErrorKind::UnknownFunction => Code::UnknownFunction,
+            SyntaxErrorKind::WrongArguments => Code::WrongArguments,
+            SyntaxErrorKind::UnknownContext => Code::UnknownContext,
+        };
+        let span = self.report.source.span_within(written, error.at);
+        self.report.add(code, span, error.message).hint = error.hint;
+    }
+}

@@ -1,0 +1,82 @@
+//! Which names a flow reads and writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use weir_model::{Code, Report, Signature, Span};
+use weir_value::{Text, text};
+
+#[derive(Default)]
+pub(crate) struct Names {
+    /// Loop items and the like, innermost last.
+    locals: Vec<Text>,
+    first_reads: BTreeMap<Text, Span>,
+    writes: Vec<Write>,
+    /// Whether some step writes names that only a run can tell.
+    has_unknown_writes: bool,
+}
+
+struct Write {
+    name: Text,
+    /// Whether the new value is made from the old, as a running total is.
+    accumulates: bool,
+}
+
+impl Names {
+    pub(crate) fn note_read(&mut self, name: &Text, span: impl FnOnce() -> Span) {
+        if !self.is_local(name) {
+            self.first_reads.entry(name.clone()).or_insert_with(span);
+        }
+    }
+
+    /// With no `name`, the step may write anything.
+    pub(crate) fn note_write(&mut self, name: Option<&Text>, accumulates: bool) {
+        match name {
+            Some(name) if self.is_local(name) => {}
+            Some(name) => self.writes.push(Write { name: name.clone(), accumulates }),
+            None => self.has_unknown_writes = true,
+        }
+    }
+
+    pub(crate) fn is_local(&self, name: &Text) -> bool {
+        self.locals.contains(name)
+    }
+
+    /// Gives what [`close_locals`](Self::close_locals) needs.
+    pub(crate) fn open_locals(&mut self, names: impl IntoIterator<Item = Text>) -> usize {
+        let outer = self.locals.len();
+        self.locals.extend(names);
+        outer
+    }
+
+    pub(crate) fn close_locals(&mut self, outer: usize) {
+        self.locals.truncate(outer);
+    }
+
+    pub(crate) fn write_count(&self) -> usize {
+        self.writes.len()
+    }
+
+    /// The names given a value of their own after the first `skipped` writes.
+    pub(crate) fn results_since(&self, skipped: usize) -> Vec<Text> {
+        let results = self.writes[skipped..].iter().filter(|write| !write.accumulates);
+        results.map(|write| write.name.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub(super) fn are_all_known(&self) -> bool {
+        !self.has_unknown_writes
+    }
+
+    /// Without a declared input, any name may be the caller's.
+    pub(super) fn warn_of_unset(&self, signature: &Signature, report: &mut Report) {
+        let Some(input) = signature.input.as_ref().filter(|_| self.are_all_known()) else { return };
+        let set: BTreeSet<&Text> = input.names().chain(self.writes.iter().map(|write| &write.name)).collect();
+        let outputs = signature.output.iter().flat_map(|output| output.iter());
+        let reads = self.first_reads.iter().map(|(name, span)| (name, *span));
+        for (name, span) in reads.chain(outputs.map(|(name, _)| (&name.value, name.span))) {
+            if !set.contains(name) {
+                let message = text!("no step sets `{name}`, and it is not a declared input");
+                report.add(Code::NeverSet, span, message).suggest(name, &set);
+            }
+        }
+    }
+}

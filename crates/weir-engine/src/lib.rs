@@ -1,0 +1,19 @@
+//! Checks and compiles flows, and runs them.
+//!
+//! [`compile`] turns a flow and those that it calls into a [`Program`]. A [`Run`] of it does no IO and
+//! reads no clock: the host delivers [`Event`]s, asks for a turn, and carries out the [`Effect`]s.
+//! All of a run is plain data, and can be [saved](Run::save) between any two turns.
+
+mod compile;
+mod failure;
+pub mod limits;
+mod program;
+mod protocol;
+mod run;
+mod steps;
+
+pub use compile::{Compiled, compile};
+pub use failure::{Failure, Place};
+pub use program::Program;
+pub use protocol::{Call, CallId, Effect, Ending, Event, Moment, StepEnded, StepStatus, Turn, Watch};
+pub use run::{LoadError, Run, Start};

@@ -1,0 +1,92 @@
+//! A compiled flow, with every flow that it calls.
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+use weir_model::{FlowFile, Source};
+use weir_value::{Text, Value, text};
+
+use crate::Place;
+use crate::steps::Op;
+
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) nodes: Vec<Node>,
+    /// The flow that a run starts with comes first.
+    pub(crate) flows: Vec<CompiledFlow>,
+    pub(crate) vars: Value,
+    pub(crate) by_address: OnceLock<BTreeMap<Text, NodeId>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct NodeId(pub u32);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct FlowId(pub usize);
+
+/// One operation. A step is its own operation, inside one more for each of `timeout`, `retry` and so on.
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub op: Op,
+    pub site: Arc<Site>,
+    /// Which of its step's nodes this is.
+    pub role: Text,
+    /// Whether it is the outermost node of a step, whose end a trace reports.
+    pub is_traced: bool,
+}
+
+/// The step that a node belongs to.
+#[derive(Debug)]
+pub(crate) struct Site {
+    pub flow: FlowId,
+    pub place: Place,
+    pub type_name: &'static str,
+}
+
+#[derive(Debug)]
+pub(crate) struct CompiledFlow {
+    pub file: Arc<FlowFile>,
+    pub root: NodeId,
+    /// Whether the input must be kept, for `$$.input`.
+    pub reads_input: bool,
+    /// The names that it gives a value of its own, if that can be known.
+    pub results: Option<Vec<Text>>,
+}
+
+impl Node {
+    /// Names the node in saved runs. Unlike its id, this depends on the flow alone, not on the compiler.
+    pub(crate) fn address(&self) -> Text {
+        text!("{} {}#{}", self.site.place.flow, self.site.place.path, self.role)
+    }
+}
+
+impl Program {
+    /// The text of the flow with this id.
+    pub fn source(&self, flow: &str) -> Option<&Source> {
+        self.flows.iter().find(|known| known.file.id() == flow).map(|found| &**found.file.source())
+    }
+
+    pub(crate) fn node_at(&self, address: &str) -> Option<NodeId> {
+        let index = || (0..).zip(&self.nodes).map(|(id, node)| (node.address(), NodeId(id))).collect();
+        self.by_address.get_or_init(index).get(address).copied()
+    }
+}
+
+impl Index<NodeId> for Program {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl Index<FlowId> for Program {
+    type Output = CompiledFlow;
+
+    fn index(&self, id: FlowId) -> &CompiledFlow {
+        &self.flows[id.0]
+    }
+}

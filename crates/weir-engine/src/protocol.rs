@@ -1,0 +1,105 @@
+//! What a run and its host say to each other.
+
+use serde::{Deserialize, Serialize};
+use weir_value::{Object, Result, Text, Time, Value};
+
+use crate::{Failure, Place};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CallId(pub(crate) u64);
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    /// One that the run no longer waits for is ignored, since an answer can race a cancellation.
+    CallFinished(CallId, Result<Object>),
+    CancelRequested,
+}
+
+/// What the outside world is like during one turn.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    pub now: Time,
+    /// Fresh random bits, from which all of the turn's randomness comes.
+    pub seed: u128,
+    pub watch: &'a dyn Watch,
+}
+
+/// Consulted only during a single long computation, which cannot pause for the next turn.
+pub trait Watch {
+    fn now(&self) -> Time;
+
+    /// Whether [`Event::CancelRequested`] is on its way.
+    fn is_cancel_requested(&self) -> bool;
+}
+
+/// How a turn left the run.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Turn {
+    /// It has used its share of work, and wants another turn.
+    GaveWay,
+    /// It wants a turn after the next event, or at `until` if that is sooner.
+    Waiting {
+        until: Option<Time>,
+    },
+    Ended(Ending),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Succeeded(Value),
+    Failed(Failure),
+    Cancelled,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Effect {
+    StartCall(Call),
+    /// Stop the work. The run expects no answer.
+    CancelCall(CallId),
+    Log {
+        flow: Text,
+        message: Text,
+    },
+    /// Tell somebody of an error in `finally` or `undo` that could not be raised, because another
+    /// error or a cancellation was already on its way up.
+    ReportCleanupFailure(Failure),
+    /// Only if the run was started with tracing.
+    Trace(StepEnded),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    pub id: CallId,
+    pub service: &'static str,
+    pub input: Object,
+    pub flow: Text,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StepEnded {
+    pub place: Place,
+    pub type_name: &'static str,
+    pub status: StepStatus,
+    pub started: Time,
+    pub ended: Time,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StepStatus {
+    Succeeded,
+    Failed,
+    Skipped,
+    Cancelled,
+}
+
+impl StepStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Skipped => "skipped",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}

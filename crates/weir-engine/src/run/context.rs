@@ -1,0 +1,126 @@
+//! What expressions see of a run.
+
+use sha2::{Digest, Sha256};
+use weir_expr::{Context, Env};
+use weir_value::{Fault, Result, Text, Time, Value, object, text};
+
+use super::machine::{Interruption, SLICE};
+use super::{Frame, Machine};
+use crate::Failure;
+use crate::steps::Progress;
+
+impl Machine<'_> {
+    /// The frames around the current operation, innermost first, on through the fibers that forked it.
+    pub(crate) fn enclosing_frames(&self) -> impl Iterator<Item = &Frame> {
+        let fibers =
+            std::iter::successors(Some(&*self.fiber), |fiber| Some(self.run.fibers.get(fiber.parent?.0)));
+        fibers.flat_map(|fiber| fiber.frames.iter().rev())
+    }
+
+    /// The error that the nearest handler of this flow is dealing with.
+    pub(crate) fn handled_failure(&self) -> Option<&Failure> {
+        let failure = self.enclosing_frames().find_map(|frame| match &frame.progress {
+            Progress::Try(phase) => phase.failure().map(Some),
+            Progress::Flow(phase) => Some(phase.failure()),
+            _ => None,
+        });
+        failure.flatten()
+    }
+
+    /// Made from where the step stands and which pass of everything around it this is, leaving out
+    /// attempts. That needs no state, so it is the same after a retry or a restart.
+    fn step_key(&self) -> Text {
+        let mut hash = Sha256::new();
+        let mut add = |part: &str, number: u64| {
+            hash.update((part.len() as u64).to_le_bytes());
+            hash.update(part);
+            hash.update(number.to_le_bytes());
+        };
+        add(&self.run.id, 0);
+        add(&self.site().place.path, 0);
+        self.fiber.order.iter().for_each(|&position| add("", position.into()));
+        for frame in self.enclosing_frames() {
+            if let Some(pass) = frame.progress.pass() {
+                add(&self.program[frame.node].site.place.path, pass);
+            }
+        }
+        let bits = first_bits(hash).to_be_bytes();
+        text!("{}", uuid::Builder::from_custom_bytes(bits).into_uuid())
+    }
+
+    fn attempt(&self) -> u64 {
+        let attempt = |frame: &Frame| {
+            if let Progress::Retry(tries) = &frame.progress { Some(tries.attempt()) } else { None }
+        };
+        self.enclosing_frames().find_map(attempt).unwrap_or(1)
+    }
+
+    /// Asks the host whether the computation under way has become pointless.
+    #[cold]
+    fn check_watch(&self) -> Result<()> {
+        let watch = self.surroundings.moment.watch;
+        let now = watch.now();
+        let verdict = self.enclosing_frames().find_map(|frame| match &frame.progress {
+            Progress::Shielded => Some(None),
+            Progress::Timeout(deadline) if deadline.timer.at <= now => {
+                Some(Some(Interruption::Deadline(deadline.timer.at)))
+            }
+            _ => None,
+        });
+        self.interruption
+            .set(verdict.unwrap_or_else(|| watch.is_cancel_requested().then_some(Interruption::Cancel)));
+        self.interruption.get().map_or(Ok(()), |_| Err(Fault::expression("interrupted")))
+    }
+}
+
+fn first_bits(hash: Sha256) -> u128 {
+    u128::from_be_bytes(*hash.finalize().first_chunk().expect("SHA-256 gives 32 bytes"))
+}
+
+impl Env for Machine<'_> {
+    fn variable(&self, name: &str) -> Option<&Value> {
+        self.run.scopes.read(self.fiber.scope, name)
+    }
+
+    fn pipeline(&self) -> Value {
+        self.run.scopes.pipeline(self.fiber.scope)
+    }
+
+    fn context(&self, part: Context) -> Value {
+        let site = self.site();
+        match part {
+            Context::Input => self.run.scopes.input(self.fiber.scope).clone(),
+            Context::Vars => self.program.vars.clone(),
+            Context::Run => object! {"id" => &self.run.id, "startedAt" => self.run.started},
+            Context::Flow => {
+                object! {"id" => &site.place.flow, "name" => self.program[site.flow].file.name()}
+            }
+            Context::Step => {
+                object! {"key" => self.step_key(), "name" => site.place.label(), "attempt" => self.attempt()}
+            }
+            Context::Error => self.handled_failure().map(Failure::to_value).into(),
+            Context::Trigger => object! {"type" => "manual", "time" => self.run.started},
+            Context::Request => Value::Null,
+        }
+    }
+
+    fn now(&self) -> Time {
+        self.run.now
+    }
+
+    fn random(&self) -> u128 {
+        let draws = &self.surroundings.random_draws;
+        let draw = draws.replace(draws.get() + 1);
+        first_bits(
+            Sha256::new()
+                .chain_update(self.surroundings.moment.seed.to_le_bytes())
+                .chain_update(draw.to_le_bytes()),
+        )
+    }
+
+    #[inline]
+    fn spend(&self, work: u64) -> Result<()> {
+        let before = self.work.replace(self.work.get() + work);
+        if before / SLICE == self.work.get() / SLICE { Ok(()) } else { self.check_watch() }
+    }
+}

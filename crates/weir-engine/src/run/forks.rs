@@ -1,0 +1,61 @@
+//! Child fibers: starting them, hearing of their end, and stopping them.
+
+use std::ops::RangeFrom;
+
+use weir_value::{Fault, Object, text};
+
+use super::fiber::{EndedChild, Fiber};
+use super::{Attempt, Machine, Next, Outcome, ScopeId, ScopeKind, Wait};
+use crate::limits::FIBERS;
+use crate::program::NodeId;
+use crate::steps::Progress;
+
+impl Machine<'_> {
+    /// Fails if `more` children would be too many. Call it before forking them.
+    pub(crate) fn reserve_children(&self, more: usize) -> Attempt<()> {
+        match self.run.fibers.len() + more {
+            ..=FIBERS => Ok(()),
+            wanted => Err(self
+                .fail(Fault::too_large(text!("{wanted} branches at once are over the limit of {FIBERS}")))),
+        }
+    }
+
+    /// Starts a child on a copy of the pipeline, with the variables of its pass in front.
+    pub(crate) fn fork_private(&mut self, position: u32, start: NodeId, variables: Object) {
+        let copy = self.run.scopes.copy(self.fiber.scope);
+        let scope = self.run.scopes.open(ScopeKind::Pass, variables, copy);
+        self.run.scopes.release(copy);
+        self.fork_in(position, start, scope);
+    }
+
+    fn fork_in(&mut self, position: u32, start: NodeId, scope: ScopeId) {
+        let order = [&self.fiber.order[..], &[position]].concat();
+        let child = self.run.add_fiber(Fiber::new(start, scope, Some(self.id), order));
+        self.fiber.children.insert(position, child);
+    }
+
+    pub(crate) fn next_ended_child(&mut self) -> Option<EndedChild> {
+        self.fiber.ended.pop_front()
+    }
+
+    pub(crate) fn cancel_children(&mut self, positions: RangeFrom<u32>) {
+        for &child in self.fiber.children.range(positions).map(|(_, child)| child) {
+            self.run.cancel(child, self.effects);
+        }
+    }
+
+    /// Cancels all children, and ends with `verdict` once they have unwound.
+    pub(crate) fn abandon_children(&mut self, verdict: Outcome) -> Next {
+        if self.fiber.children.is_empty() {
+            return self.drained(verdict);
+        }
+        self.cancel_children(0..);
+        self.push(Progress::Draining(Box::new(verdict)));
+        Next::Wait(Wait::LastChild)
+    }
+
+    pub(super) fn drained(&mut self, verdict: Outcome) -> Next {
+        self.fiber.ended.clear();
+        Next::End(verdict)
+    }
+}

@@ -1,0 +1,94 @@
+//! A run: its state, and the turn that advances it.
+
+mod arena;
+mod context;
+mod fiber;
+mod forks;
+mod machine;
+mod saved;
+mod scheduler;
+mod scopes;
+mod undo_log;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) use fiber::{Exit, Frame, Next, Outcome, Timer, Wait};
+use fiber::{Fiber, FiberId};
+pub(crate) use machine::{Attempt, Machine};
+pub use saved::LoadError;
+pub(crate) use scopes::{ScopeId, ScopeKind};
+use serde::{Deserialize, Serialize};
+pub(crate) use undo_log::{Compensation, Region};
+use weir_value::{Text, Time, Value};
+
+use self::arena::Arena;
+use self::scheduler::ReadyQueue;
+use self::scopes::Scopes;
+use self::undo_log::UndoLog;
+use crate::program::FlowId;
+use crate::{CallId, Ending, Program};
+
+/// What a run begins with.
+#[derive(Debug, Clone)]
+pub struct Start {
+    pub id: Text,
+    pub input: Value,
+    pub now: Time,
+    /// Whether to report the end of every step.
+    pub tracing: bool,
+}
+
+/// Every method must be given the [`Program`] that the run was made or loaded with.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    id: Text,
+    started: Time,
+    now: Time,
+    tracing: bool,
+    /// The last number given to a call, a timer, a region or an undo record.
+    serial: u64,
+    /// The one that is running is taken out.
+    fibers: Arena<Box<Fiber>>,
+    ready: ReadyQueue,
+    timers: BTreeSet<Timer>,
+    calls: BTreeMap<CallId, FiberId>,
+    scopes: Scopes,
+    undo_log: UndoLog,
+    ending: Option<Ending>,
+}
+
+impl Run {
+    /// The first fiber, which ends last.
+    const ROOT: FiberId = FiberId(0);
+
+    pub fn new(program: &Program, Start { id, input, now, tracing }: Start) -> Self {
+        let (fibers, ready, timers, calls, scopes, undo_log) = Default::default();
+        let mut run = Self {
+            id,
+            started: now,
+            now,
+            tracing,
+            serial: 0,
+            fibers,
+            ready,
+            timers,
+            calls,
+            scopes,
+            undo_log,
+            ending: None,
+        };
+        let flow = &program[FlowId(0)];
+        let scope = run.scopes.open_pipeline(input, flow.reads_input, 0);
+        run.add_fiber(Fiber::new(flow.root, scope, None, Vec::new()));
+        run
+    }
+
+    pub fn id(&self) -> &Text {
+        &self.id
+    }
+
+    fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+}

@@ -1,0 +1,68 @@
+//! A run as bytes.
+//!
+//! Saved state names each node by its address in the flow, so it outlives changes to the compiler.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use weir_value::Text;
+
+use super::{Next, Run};
+use crate::Program;
+use crate::program::NodeId;
+
+const FORMAT_VERSION: u8 = 1;
+
+/// Follows the version byte. The run's node ids are positions in `addresses`.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    addresses: Vec<Text>,
+    run: Run,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("the run was saved in format {0}, and this version of Weir reads format {FORMAT_VERSION}")]
+    UnknownFormat(u8),
+    #[error("the saved run is damaged: {0}")]
+    Damaged(#[from] rmp_serde::decode::Error),
+    #[error("the run is at `{0}`, which its flow does not have")]
+    UnknownStep(Text),
+}
+
+impl Run {
+    pub fn save(&self, program: &Program) -> Vec<u8> {
+        let mut saved = Saved { addresses: Vec::new(), run: self.clone() };
+        let mut positions = BTreeMap::new();
+        for node in saved.run.node_ids() {
+            *node = *positions.entry(*node).or_insert_with(|| {
+                saved.addresses.push(program[*node].address());
+                NodeId(saved.addresses.len() as u32 - 1)
+            });
+        }
+        let mut bytes = vec![FORMAT_VERSION];
+        rmp_serde::encode::write_named(&mut bytes, &saved).expect("a run is plain data");
+        bytes
+    }
+
+    /// `program` must be compiled from the same flows as the one with which the run was saved.
+    pub fn load(program: &Program, bytes: &[u8]) -> Result<Self, LoadError> {
+        let [FORMAT_VERSION, encoded @ ..] = bytes else {
+            return Err(LoadError::UnknownFormat(bytes.first().copied().unwrap_or_default()));
+        };
+        let Saved { addresses, mut run } = rmp_serde::from_slice(encoded)?;
+        for node in run.node_ids() {
+            let address = addresses.get(node.0 as usize).cloned().unwrap_or_default();
+            *node = program.node_at(&address).ok_or(LoadError::UnknownStep(address))?;
+        }
+        Ok(run)
+    }
+
+    fn node_ids(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let in_fibers = self.fibers.iter_mut().flat_map(|fiber| {
+            let starting = if let Next::Start(node) = &mut fiber.next { Some(node) } else { None };
+            fiber.frames.iter_mut().map(|frame| &mut frame.node).chain(starting)
+        });
+        in_fibers.chain(self.undo_log.0.iter_mut().map(|record| &mut record.steps))
+    }
+}

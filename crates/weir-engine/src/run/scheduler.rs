@@ -1,0 +1,192 @@
+//! A turn: wakes the fibers whose wait is over, and runs the ready ones in order.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::fiber::{EndedChild, Fiber, FiberId};
+use super::machine::{Interruption, Machine, Pause, SLICE, Surroundings};
+use super::{Next, Outcome, Run, Timer, Wait};
+use crate::steps::Progress;
+use crate::{Effect, Ending, Event, Moment, Program, Turn};
+
+/// Ready fibers, in document order. One that has used a whole slice waits for the next lap, so that it
+/// cannot starve those after it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct ReadyQueue {
+    lap: u64,
+    fibers: BTreeMap<(u64, Vec<u32>), FiberId>,
+}
+
+impl ReadyQueue {
+    fn push(&mut self, id: FiberId, fiber: &Fiber, laps_later: u64) {
+        self.fibers.insert((self.lap + laps_later, fiber.order.clone()), id);
+    }
+
+    fn pop(&mut self) -> Option<FiberId> {
+        let ((lap, _), id) = self.fibers.pop_first()?;
+        self.lap = lap;
+        Some(id)
+    }
+}
+
+impl Run {
+    /// Takes note of `event`. Steps run only in a [`turn`](Self::turn), which should follow.
+    pub fn deliver(&mut self, program: &Program, event: Event, effects: &mut Vec<Effect>) {
+        match event {
+            Event::CancelRequested if self.ending.is_some() => {}
+            Event::CancelRequested => self.cancel(Self::ROOT, effects),
+            Event::CallFinished(call, result) => {
+                let Some(id) = self.calls.remove(&call) else { return };
+                let fiber = self.fibers.get_mut(id.0);
+                let outcome = match (result, fiber.frames.last()) {
+                    (Ok(results), _) => {
+                        fiber.result = results.into();
+                        Outcome::Done
+                    }
+                    (Err(fault), caller) => {
+                        let caller = caller.expect("a call waits in its frame").node;
+                        Outcome::Failed(crate::Failure::new(fault, program[caller].site.place.clone()))
+                    }
+                };
+                self.wake(id, outcome);
+            }
+        }
+    }
+
+    /// Advances until every fiber waits, or a share of work is used up. Appends to `effects`.
+    pub fn turn(&mut self, program: &Program, moment: Moment<'_>, effects: &mut Vec<Effect>) -> Turn {
+        self.now = self.now.max(moment.now);
+        let surroundings = Surroundings::new(program, moment);
+        loop {
+            if let Some(ending) = &self.ending {
+                return Turn::Ended(ending.clone());
+            }
+            if surroundings.work() >= SLICE {
+                while self.fire_next_timers(effects) {}
+                return Turn::GaveWay;
+            }
+            // Timers fire an instant at a time, so that a host which is late sees the same order of things.
+            match self.ready.pop() {
+                Some(id) => self.run_fiber(id, &surroundings, effects),
+                None if self.fire_next_timers(effects) => {}
+                None => return Turn::Waiting { until: self.timers.first().map(|timer| timer.at) },
+            }
+        }
+    }
+
+    fn run_fiber(&mut self, id: FiberId, surroundings: &Surroundings<'_>, effects: &mut Vec<Effect>) {
+        let mut fiber = self.fibers.take(id.0);
+        let pause = Machine::new(surroundings, self, id, &mut fiber, effects).run();
+        let interruption = match pause {
+            Pause::Ended(outcome) => return self.end_fiber(id, *fiber, outcome),
+            Pause::Waiting => return self.fibers.put_back(id.0, fiber),
+            Pause::SliceUsed => None,
+            Pause::Interrupted(interruption) => Some(interruption),
+        };
+        self.ready.push(id, &fiber, u64::from(interruption.is_none()));
+        self.fibers.put_back(id.0, fiber);
+        match interruption {
+            Some(Interruption::Cancel) => self.cancel(Self::ROOT, effects),
+            Some(Interruption::Deadline(at)) => {
+                self.now = self.now.max(at);
+                while self.fire_next_timers(effects) {}
+            }
+            None => {}
+        }
+    }
+
+    fn end_fiber(&mut self, id: FiberId, fiber: Fiber, outcome: Outcome) {
+        self.fibers.free(id.0);
+        self.scopes.release(fiber.scope);
+        let (Some(parent_id), Some(&position)) = (fiber.parent, fiber.order.last()) else {
+            (self.scopes, self.undo_log) = Default::default();
+            self.ending = Some(match outcome {
+                Outcome::Cancelled => Ending::Cancelled,
+                Outcome::Failed(failure) => Ending::Failed(failure),
+                _ => Ending::Succeeded(fiber.result),
+            });
+            return;
+        };
+        let parent = self.fibers.get_mut(parent_id.0);
+        parent.children.remove(&position);
+        parent.ended.push_back(EndedChild { position, outcome, result: fiber.result });
+        match parent.next {
+            Next::Wait(Wait::AnyChild) => self.wake(parent_id, Outcome::Done),
+            Next::Wait(Wait::LastChild) if parent.children.is_empty() => self.wake(parent_id, Outcome::Done),
+            _ => {}
+        }
+    }
+
+    pub(super) fn add_fiber(&mut self, fiber: Box<Fiber>) -> FiberId {
+        let id = FiberId(self.fibers.insert(fiber));
+        self.ready.push(id, self.fibers.get(id.0), 0);
+        id
+    }
+
+    pub(super) fn wake(&mut self, id: FiberId, outcome: Outcome) {
+        let fiber = self.fibers.get_mut(id.0);
+        fiber.next = Next::End(outcome);
+        self.ready.push(id, fiber, 0);
+    }
+
+    /// Fires the timers of the earliest instant, if it has come.
+    fn fire_next_timers(&mut self, effects: &mut Vec<Effect>) -> bool {
+        let Some(instant) = self.timers.first().map(|timer| timer.at).filter(|&at| at <= self.now) else {
+            return false;
+        };
+        while let Some(&timer) = self.timers.first().filter(|timer| timer.at == instant) {
+            self.timers.remove(&timer);
+            self.fire(timer, effects);
+        }
+        true
+    }
+
+    fn fire(&mut self, timer: Timer, effects: &mut Vec<Effect>) {
+        let fiber = self.fibers.get_mut(timer.fiber.0);
+        if matches!(fiber.next, Next::Wait(Wait::Timer(awaited)) if awaited == timer) {
+            return self.wake(timer.fiber, Outcome::Done);
+        }
+        for frame in &mut fiber.frames {
+            if let Progress::Timeout(deadline) = &mut frame.progress
+                && deadline.timer == timer
+            {
+                deadline.has_passed = true;
+                fiber.expired_deadlines += 1;
+            }
+        }
+        self.interrupt(timer.fiber, effects);
+    }
+
+    pub(super) fn cancel(&mut self, id: FiberId, effects: &mut Vec<Effect>) {
+        self.fibers.get_mut(id.0).is_cancelled = true;
+        self.interrupt(id, effects);
+    }
+
+    /// Ends the wait of a fiber that has to stop. One that is ready will notice by itself.
+    fn interrupt(&mut self, id: FiberId, effects: &mut Vec<Effect>) {
+        let fiber = self.fibers.get(id.0);
+        if let Next::Wait(wait) = fiber.next
+            && fiber.is_stopping()
+            && self.abandon(wait, effects)
+        {
+            self.wake(id, Outcome::Cancelled);
+        }
+    }
+
+    /// Takes back whatever would have ended `wait`, unless it has to be seen through.
+    pub(super) fn abandon(&mut self, wait: Wait, effects: &mut Vec<Effect>) -> bool {
+        match wait {
+            Wait::Timer(timer) => {
+                self.timers.remove(&timer);
+            }
+            Wait::Call(call) => {
+                self.calls.remove(&call);
+                effects.push(Effect::CancelCall(call));
+            }
+            Wait::AnyChild => {}
+            Wait::LastChild => return false,
+        }
+        true
+    }
+}

@@ -1,0 +1,82 @@
+//! Calling another flow.
+
+use weir_expr::Env;
+use weir_model::{Code, Flow, Type, step};
+use weir_value::{Fault, Object, Text, Value, text};
+
+use crate::compile::{Compiler, Formula};
+use crate::program::FlowId;
+use crate::run::{Attempt, Machine, Next};
+
+#[derive(Debug)]
+pub(super) struct FlowCall {
+    flow: FlowId,
+    listed: Vec<(Text, Formula)>,
+    /// The declared inputs that come from the pipeline. `None` if the flow declares none, and gets it all.
+    automatic: Option<Vec<Text>>,
+}
+
+impl FlowCall {
+    pub(super) fn compile(
+        compiler: &mut Compiler<'_, '_>,
+        flow: FlowId,
+        callee: &Flow,
+        invoke: &step::Invoke,
+    ) -> Self {
+        let declared = callee.pipeline.input.as_ref();
+        let mut listed = Vec::new();
+        for (name, value) in invoke.input.iter() {
+            let field =
+                declared.and_then(|declared| declared.iter().find(|(known, _)| known.value == name.value));
+            if let (Some(declared), None) = (declared, field) {
+                let message = text!("`{}` declares no input `{name}`", invoke.service);
+                compiler.report.add(Code::Suspicious, name.span, message).suggest(name, declared.names());
+            }
+            listed.push((
+                name.value.clone(),
+                compiler.typed_data(value, field.map_or(Type::Any, |(_, field)| field.kind)),
+            ));
+        }
+        let automatic = declared.map(|declared| {
+            let unlisted =
+                declared.iter().filter(|(name, _)| invoke.input.names().all(|listed| *listed != name.value));
+            let note = |(name, field): &(weir_model::Name, weir_model::Declared)| {
+                if !field.optional {
+                    compiler.names.note_read(name, || invoke.service.span);
+                }
+                name.value.clone()
+            };
+            unlisted.map(note).collect()
+        });
+        Self { flow, listed, automatic }
+    }
+
+    pub(super) fn inputs(&self, machine: &Machine<'_>) -> Attempt<Object> {
+        let automatic = self.automatic.iter().flatten();
+        let mut inputs: Object = automatic.filter_map(|name| Some((name, machine.variable(name)?))).collect();
+        for (name, value) in &self.listed {
+            inputs.insert(name, machine.evaluate(value)?);
+        }
+        Ok(inputs)
+    }
+
+    pub(super) fn enter(&self, machine: &mut Machine<'_>, inputs: Object) -> Attempt {
+        let input = match self.automatic.is_none().then(|| machine.pipeline()) {
+            None => inputs.into(),
+            Some(pipeline) if inputs.is_empty() => pipeline,
+            Some(Value::Object(mut pipeline)) => {
+                pipeline.extend(inputs.iter()).map_err(|fault: Fault| machine.fail(fault))?;
+                pipeline.into()
+            }
+            Some(_) => inputs.into(),
+        };
+        let flow = &machine.program[self.flow];
+        machine.open_pipeline(input, flow.reads_input)?;
+        Ok(Next::Start(flow.root))
+    }
+
+    /// Whether `name` in the flow's output can be its own work, rather than what it was given.
+    pub(super) fn may_set(&self, machine: &Machine<'_>, name: &Text) -> bool {
+        machine.program[self.flow].results.as_ref().is_none_or(|results| results.contains(name))
+    }
+}

@@ -1,0 +1,81 @@
+//! The `map` step.
+
+use smallvec::SmallVec;
+use weir_expr::Update;
+use weir_model::step;
+
+use crate::compile::{Compiler, Formula, Target};
+use crate::run::{Attempt, Machine, Next};
+
+#[derive(Debug)]
+pub(crate) struct Map {
+    /// `replace` comes first, as an assignment to the empty path.
+    assignments: Vec<Assignment>,
+    drops: Vec<Target>,
+}
+
+#[derive(Debug)]
+struct Assignment {
+    target: Target,
+    value: Formula,
+    grows_in_place: bool,
+}
+
+impl Map {
+    pub(super) fn compile(compiler: &mut Compiler<'_, '_>, map: &step::Map) -> Self {
+        let mut assignments: Vec<Assignment> = Vec::new();
+        let replace = map.replace.iter().map(|value| (None, value));
+        for (path, value) in replace.chain(map.set.iter().map(|(path, value)| (Some(path), value))) {
+            let target =
+                path.map_or(Target { path: Vec::new(), span: value.span }, |path| compiler.path(path));
+            let value = compiler.data(value);
+            let accumulates = value.expr.variables().iter().any(|(read, _)| Some(*read) == target.name());
+            compiler.names.note_write(target.name(), accumulates);
+            // An earlier assignment that reaches the same place would be grown instead of the old value.
+            let grows_in_place = value.expr.grows(&target.path)
+                && !assignments.iter().any(|earlier| earlier.may_reach(&target));
+            assignments.push(Assignment { target, value, grows_in_place });
+        }
+        Self { assignments, drops: map.drop.iter().map(|path| compiler.path(path)).collect() }
+    }
+
+    #[inline]
+    pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        match &self.assignments[..] {
+            [only] => machine.write(&only.target, only.plan(machine)?)?,
+            several => assign_together(several, machine)?,
+        }
+        self.drops.iter().for_each(|target| machine.remove(&target.path));
+        Ok(Next::DONE)
+    }
+}
+
+fn assign_together(assignments: &[Assignment], machine: &mut Machine<'_>) -> Attempt<()> {
+    let mut updates = SmallVec::<[Update; 8]>::new();
+    for assignment in assignments {
+        updates.push(assignment.plan(machine)?);
+    }
+    assignments
+        .iter()
+        .zip(updates)
+        .try_for_each(|(assignment, update)| machine.write(&assignment.target, update))
+}
+
+impl Assignment {
+    fn may_reach(&self, other: &Target) -> bool {
+        use weir_value::Key::Member;
+        !self.target.path.iter().zip(&other.path).any(|keys| matches!(keys, (Member(a), Member(b)) if a != b))
+    }
+
+    #[inline(always)]
+    fn plan(&self, machine: &Machine<'_>) -> Attempt<Update> {
+        if self.grows_in_place {
+            self.value
+                .expr
+                .plan(&self.target.path, machine)
+                .map_err(|fault| machine.fail_at(fault, self.value.span))
+        } else {
+            machine.evaluate(&self.value).map(Update::from)
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The `repeat` step.
+
+use serde::{Deserialize, Serialize};
+use weir_model::step::{self, Signal};
+use weir_value::{Duration, code};
+
+use super::Progress;
+use crate::Failure;
+use crate::compile::{Compiler, Formula, Setting};
+use crate::program::NodeId;
+use crate::run::{Attempt, Exit, Machine, Next, Outcome};
+
+#[derive(Debug)]
+pub(crate) struct Repeat {
+    count: Option<Setting<i64>>,
+    while_true: Option<Formula>,
+    until: Option<Formula>,
+    repeat_on: Option<Signal>,
+    interval: Option<Setting<Duration>>,
+    body: NodeId,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Passes {
+    pub(super) ended: u64,
+    most: u64,
+    is_pausing: bool,
+    /// Under `repeatOn: FAILURE`, what the step fails with if no more passes follow.
+    last_failure: Option<Failure>,
+}
+
+impl Repeat {
+    pub(super) fn compile(compiler: &mut Compiler<'_, '_>, repeat: &step::Repeat) -> Self {
+        Self {
+            count: repeat.count.as_ref().map(|count| compiler.setting(&count.0)),
+            while_true: repeat.while_true.as_ref().map(|test| compiler.expression(test)),
+            until: repeat.until.as_ref().map(|test| compiler.expression(test)),
+            repeat_on: repeat.repeat_on,
+            interval: repeat.interval.as_ref().map(|interval| compiler.setting(&interval.0)),
+            body: compiler
+                .inside(|within| within.a_loop = true, |compiler| compiler.block("steps", &repeat.steps)),
+        }
+    }
+
+    pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        let most = machine
+            .optional_setting(&self.count)?
+            .and_then(|count| count.try_into().ok())
+            .unwrap_or(u64::MAX);
+        let passes = Passes { ended: 0, most, is_pausing: false, last_failure: None };
+        if self.wants_pass(machine, &passes)? {
+            machine.enter(Progress::Repeat(passes), self.body)
+        } else {
+            Ok(Next::DONE)
+        }
+    }
+
+    #[inline]
+    pub(super) fn resume(&self, machine: &mut Machine<'_>, mut passes: Passes, outcome: Outcome) -> Attempt {
+        let has_paused = std::mem::take(&mut passes.is_pausing);
+        match outcome {
+            Outcome::Done | Outcome::Skipped if has_paused => {}
+            Outcome::Done | Outcome::Skipped if self.repeat_on == Some(Signal::Failure) => {
+                return Ok(Next::DONE);
+            }
+            Outcome::Done | Outcome::Skipped => {}
+            // Passing over this would go round for ever, or leave a wrong result.
+            Outcome::Failed(failure) if failure.fault().code() == code::TOO_LARGE => return Err(failure),
+            Outcome::Failed(failure) => match self.repeat_on {
+                Some(Signal::Failure) => passes.last_failure = Some(failure),
+                Some(Signal::Success) => return Ok(Next::DONE),
+                None if self.while_true.is_some() || self.until.is_some() => return Err(failure),
+                None => {}
+            },
+            Outcome::Exited(Exit::Loop(failure)) => return Ok(Next::End(Outcome::of_exit(failure))),
+            other => return Ok(Next::End(other)),
+        }
+        if !has_paused {
+            passes.ended += 1;
+            if self.until.as_ref().map_or(Ok(false), |until| machine.test(until))? {
+                passes.most = passes.ended;
+            }
+        }
+        // `while` is tested before a pause, to spare one after the last pass, and again after it.
+        if !self.wants_pass(machine, &passes)? {
+            return Ok(Next::End(Outcome::of_exit(passes.last_failure)));
+        }
+        match &self.interval {
+            Some(interval) if !has_paused => {
+                let pause = machine.setting(interval)?;
+                machine.push(Progress::Repeat(Passes { is_pausing: true, ..passes }));
+                Ok(machine.sleep(pause))
+            }
+            _ => machine.enter(Progress::Repeat(passes), self.body),
+        }
+    }
+
+    #[inline]
+    fn wants_pass(&self, machine: &Machine<'_>, passes: &Passes) -> Attempt<bool> {
+        Ok(passes.ended < passes.most
+            && self.while_true.as_ref().map_or(Ok(true), |test| machine.test(test))?)
+    }
+}

@@ -1,0 +1,80 @@
+//! Steps in order: any list of steps, and the `sequence` step.
+
+use serde::{Deserialize, Serialize};
+use weir_model::step::{self, ExitOn};
+
+use super::Progress;
+use crate::Failure;
+use crate::compile::Compiler;
+use crate::program::NodeId;
+use crate::run::{Attempt, Exit, Machine, Next, Outcome};
+
+/// Its progress is the position of the next step.
+#[derive(Debug)]
+pub(crate) struct Block(Vec<NodeId>);
+
+impl Block {
+    pub(crate) fn new(steps: Vec<NodeId>) -> Self {
+        Self(steps)
+    }
+
+    pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        self.resume(machine, 0, Outcome::Done)
+    }
+
+    #[inline]
+    pub(super) fn resume(&self, machine: &mut Machine<'_>, next: usize, outcome: Outcome) -> Attempt {
+        match &self.0[next..] {
+            _ if !outcome.is_good() => Ok(Next::End(outcome)),
+            [] => Ok(Next::DONE),
+            [last] => Ok(Next::Start(*last)),
+            [step, ..] => machine.enter(Progress::Block(next + 1), *step),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Sequence {
+    exit_on: ExitOn,
+    steps: Vec<NodeId>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Position {
+    next: usize,
+    last_failure: Option<Failure>,
+}
+
+impl Sequence {
+    pub(super) fn compile(compiler: &mut Compiler<'_, '_>, sequence: &step::Sequence) -> Self {
+        let steps = compiler
+            .inside(|within| within.a_parent = true, |compiler| compiler.steps("steps", &sequence.steps));
+        Self { exit_on: sequence.exit_on, steps }
+    }
+
+    pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        self.resume(machine, Position { next: 0, last_failure: None }, Outcome::Skipped)
+    }
+
+    pub(super) fn resume(&self, machine: &mut Machine<'_>, position: Position, outcome: Outcome) -> Attempt {
+        let Position { next, mut last_failure } = position;
+        match (outcome, self.exit_on) {
+            (Outcome::Done, ExitOn::Success) => return Ok(Next::DONE),
+            (Outcome::Failed(failure), ExitOn::Success) => last_failure = Some(failure),
+            (Outcome::Done | Outcome::Skipped, _) | (Outcome::Failed(_), ExitOn::Done) => {}
+            (outcome, _) => return Ok(end_parent(outcome)),
+        }
+        match self.steps.get(next) {
+            Some(&step) => machine.enter(Progress::Sequence(Position { next: next + 1, last_failure }), step),
+            None => Ok(Next::End(Outcome::of_exit(last_failure))),
+        }
+    }
+}
+
+/// Ends a step that an `exit` from `parent` leaves.
+pub(super) fn end_parent(outcome: Outcome) -> Next {
+    Next::End(match outcome {
+        Outcome::Exited(Exit::Parent(failure)) => Outcome::of_exit(failure),
+        outcome => outcome.of_container(),
+    })
+}
