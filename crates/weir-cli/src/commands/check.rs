@@ -1,0 +1,118 @@
+//! `weir check`
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use weir_model::{FlowFile, Report, Severity};
+use weir_runtime::Project;
+
+use super::Stop;
+use crate::render;
+
+/// Reports every problem in flows, and in the flows that they call. Runs nothing.
+#[derive(Args)]
+pub(crate) struct Check {
+    /// Flow files, or folders to search for them.
+    #[arg(default_value = ".", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+struct Checker {
+    projects: BTreeMap<PathBuf, Project>,
+    tally: Tally,
+}
+
+#[derive(Default)]
+struct Tally {
+    /// A file can be reached by several paths, and through every flow that calls it.
+    shown: BTreeSet<PathBuf>,
+    flows: usize,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Check {
+    pub(crate) fn execute(self) -> Result<(), Stop> {
+        let mut checker = Checker::default();
+        for path in &self.paths {
+            if path.is_dir() {
+                weir_runtime::flow_files(path).for_each(|(path, file)| checker.check(&path, file));
+            } else if path.ends_with(weir_runtime::SETTINGS_FILE) && path.is_file() {
+                checker.check_settings(path);
+            } else {
+                checker.check(path, weir_runtime::read_flow(path));
+            }
+        }
+        let Tally { shown, flows, errors, warnings } = checker.tally;
+        if shown.is_empty() && errors == 0 {
+            return Err(Stop::refused("found no flow to check"));
+        }
+        let (flows, counts) = (count(flows, "flow"), [count(errors, "error"), count(warnings, "warning")]);
+        super::print(|out| writeln!(out, "checked {flows}: {}", counts.join(", ")))?;
+        if errors == 0 { Ok(()) } else { Err(Stop::Refused(None)) }
+    }
+}
+
+impl Checker {
+    fn check(&mut self, path: &Path, file: std::io::Result<FlowFile>) {
+        match file.and_then(|file| Ok(weir_engine::compile(Arc::new(file), self.project_of(path)?))) {
+            Ok(compiled) => {
+                for report in &compiled.reports {
+                    self.tally.flows += usize::from(self.tally.show(report));
+                }
+            }
+            Err(error) => self.tally.unreadable(path, &error),
+        }
+    }
+
+    fn check_settings(&mut self, path: &Path) {
+        if let Err(error) = self.project_of(path) {
+            self.tally.unreadable(path, &error);
+        }
+    }
+
+    fn project_of(&mut self, file: &Path) -> std::io::Result<&Project> {
+        Ok(match self.projects.entry(Project::root_of(file.parent().unwrap_or(file))?) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let project = Project::open(new.key().clone())?;
+                if let Some(report) = project.settings_report() {
+                    self.tally.show(report);
+                }
+                new.insert(project)
+            }
+        })
+    }
+}
+
+impl Tally {
+    /// False if the file has been shown before.
+    fn show(&mut self, report: &Report) -> bool {
+        let path = Path::new(report.source.name.as_str());
+        if !self.shown.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
+            return false;
+        }
+        render::report(report);
+        for diagnostic in report.diagnostics() {
+            match diagnostic.code.severity() {
+                Severity::Error => self.errors += 1,
+                Severity::Warning => self.warnings += 1,
+            }
+        }
+        true
+    }
+
+    fn unreadable(&mut self, path: &Path, error: &std::io::Error) {
+        render::error(&format!("cannot read {}: {error}", path.display()));
+        self.errors += 1;
+    }
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

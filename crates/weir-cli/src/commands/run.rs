@@ -1,0 +1,164 @@
+//! `weir run`
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use clap::{Args, ValueHint};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use weir_engine::{Ending, Failure, Program, StepEnded};
+use weir_model::{Callee, FlowFile, Report};
+use weir_runtime::{Driver, Observer, Project};
+use weir_value::{Object, Value, json, nearest};
+
+use super::Stop;
+use crate::render;
+use crate::trace::TraceFile;
+
+/// Runs a flow and prints its output as JSON.
+#[derive(Args)]
+pub(crate) struct Run {
+    /// A flow file, or the id of a flow in the project: namespace:Name.
+    #[arg(value_hint = ValueHint::FilePath)]
+    flow: PathBuf,
+
+    /// The flow's input: JSON, @FILE, or - for standard input.
+    #[arg(short, long, value_name = "JSON|@FILE|-")]
+    input: Option<String>,
+
+    /// Writes a line of JSON to FILE for each step as it ends.
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+
+    /// The project's folder [default: the nearest with weir.yaml or named flows].
+    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    project: Option<PathBuf>,
+}
+
+impl Run {
+    pub(crate) fn execute(self) -> Result<(), Stop> {
+        let program = self.compile()?;
+        let input = self.input.as_deref().map_or(Ok(Object::new().into()), read_input)?;
+        let trace =
+            self.trace.as_deref().map(|path| TraceFile::create(path).map_err(Stop::cannot("write", path)));
+        let mut console = Console { program: &program, trace: trace.transpose()? };
+
+        let run = |cancel| Driver::new(Arc::new(render::log_line), cancel).run(&program, input, &mut console);
+        let ending =
+            cancel_on_signals().and_then(run).map_err(|error| Stop::Failed(Some(error.to_string())))?;
+        let traced = console.trace.map_or(Ok(()), TraceFile::finish);
+        match ending {
+            Ending::Succeeded(output) => print_output(output)?,
+            Ending::Cancelled => return Err(Stop::Failed(Some("the run was cancelled".into()))),
+            Ending::Failed(failure) => {
+                render::failure(&failure, &program);
+                return Err(Stop::Failed(None));
+            }
+        }
+        traced.map_err(|error| Stop::Failed(Some(format!("cannot write the trace: {error}"))))
+    }
+
+    fn compile(&self) -> Result<Program, Stop> {
+        if self.flow.is_dir() {
+            return Err(Stop::refused(format_args!(
+                "{} is a folder; name a flow file in it",
+                self.flow.display()
+            )));
+        }
+        let is_file = self.flow.exists();
+        let home = self.flow.parent().filter(|_| is_file).unwrap_or(Path::new("."));
+        let root =
+            self.project.clone().map_or_else(|| Project::root_of(home), |root| root.read_dir().map(|_| root));
+        let project = root
+            .and_then(Project::open)
+            .map_err(Stop::cannot("open", self.project.as_deref().unwrap_or(home)))?;
+        let file = match is_file {
+            true => Arc::new(weir_runtime::read_flow(&self.flow).map_err(Stop::cannot("read", &self.flow))?),
+            false => find_by_id(&project, &self.flow.to_string_lossy())?,
+        };
+        let compiled = weir_engine::compile(file, &project);
+        project.settings_report().into_iter().chain(&compiled.reports).for_each(render::report);
+        let are_settings_sound = !project.settings_report().is_some_and(Report::has_errors);
+        compiled.program.filter(|_| are_settings_sound).ok_or(Stop::Refused(None))
+    }
+}
+
+fn find_by_id(project: &Project, id: &str) -> Result<Arc<FlowFile>, Stop> {
+    match project.find_flow(id) {
+        Some(Callee::Flow(file)) => Ok(file),
+        Some(Callee::Ambiguous(files)) => {
+            Err(Stop::refused(format_args!("more than one file defines `{id}`: {}", files.join(", "))))
+        }
+        _ => {
+            let near = nearest(id, project.flow_ids()).map(|near| format!("; did you mean `{near}`?"));
+            Err(Stop::refused(format_args!("no file or flow named `{id}`{}", near.unwrap_or_default())))
+        }
+    }
+}
+
+fn read_input(argument: &str) -> Result<Value, Stop> {
+    let (origin, bytes) = match (argument, argument.strip_prefix('@')) {
+        (_, Some(path)) => (path, std::fs::read(path)),
+        ("-", _) => {
+            let mut bytes = Vec::new();
+            ("standard input", io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        }
+        (json, _) => ("--input", Ok(json.into())),
+    };
+    let bytes = bytes.map_err(Stop::cannot("read", Path::new(origin)))?;
+    let text =
+        weir_runtime::decode(&bytes).map_err(|_| Stop::refused(format_args!("{origin} is not UTF-8")))?;
+    json::parse(text.as_bytes()).map_err(|error| {
+        let hint = if Path::new(argument).is_file() {
+            format!("; to read the file, write @{argument}")
+        } else {
+            String::new()
+        };
+        Stop::refused(format_args!("{origin}: {}{hint}", error.into_fault("").message()))
+    })
+}
+
+/// The first signal sets the flag. The second ends the process, with the status that shells give for it.
+fn cancel_on_signals() -> io::Result<Arc<AtomicBool>> {
+    let cancel = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&cancel))?;
+        signal_hook::flag::register(signal, Arc::clone(&cancel))?;
+    }
+    Ok(cancel)
+}
+
+fn print_output(output: Value) -> Result<(), Stop> {
+    // The process is about to end, and freeing a large value takes as long as printing it.
+    let output = std::mem::ManuallyDrop::new(output);
+    let style = if io::stdout().is_terminal() { json::Style::INDENTED } else { json::Style::COMPACT };
+    super::print(|out| json::write(out, &output, style).and_then(|()| out.write_all(b"\n")))
+}
+
+struct Console<'p> {
+    program: &'p Program,
+    trace: Option<TraceFile>,
+}
+
+impl Observer for Console<'_> {
+    fn wants_trace(&self) -> bool {
+        self.trace.is_some()
+    }
+
+    fn step_ended(&mut self, step: &StepEnded) {
+        self.trace.iter_mut().for_each(|trace| trace.record(step));
+    }
+
+    fn cleanup_failed(&mut self, failure: &Failure) {
+        render::cleanup_failure(failure, self.program);
+    }
+
+    fn cancelling(&mut self) {
+        render::note("cancelling: `finally` and `undo` steps will finish; interrupt again to stop at once");
+    }
+
+    fn idle(&mut self) {
+        self.trace.iter_mut().for_each(TraceFile::flush);
+    }
+}

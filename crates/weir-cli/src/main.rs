@@ -1,0 +1,60 @@
+//! The `weir` command.
+
+mod commands;
+mod render;
+mod trace;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{Stop, check, new, run};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs integration flows.
+#[derive(Parser)]
+#[command(
+    name = "weir",
+    version,
+    after_help = "Exit status: 0 done, 1 the flow failed, 2 the flow or the command is wrong."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Check(check::Check),
+    New(new::New),
+    /// Prints the JSON Schema of a flow file, for editors.
+    Schema,
+    /// Prints a script that completes weir's commands in a shell.
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let done = match Cli::parse().command {
+        Command::Run(run) => run.execute(),
+        Command::Check(check) => check.execute(),
+        Command::New(new) => new.execute(),
+        Command::Schema => commands::print(|out| {
+            writeln!(out, "{:#}", weir_model::schema::flow_schema(weir_services::SERVICES))
+        }),
+        Command::Completions { shell } => commands::print(|out| completions(shell, out)),
+    };
+    done.map_or_else(Stop::announce, |()| ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell, out: &mut impl Write) -> io::Result<()> {
+    // Into memory first, because the generator panics if a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "weir", &mut script);
+    out.write_all(&script)
+}

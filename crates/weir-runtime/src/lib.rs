@@ -1,0 +1,10 @@
+//! Everything around the engine that touches the world: files, clocks and calls.
+
+mod clock;
+mod driver;
+mod files;
+mod project;
+
+pub use driver::{Driver, Observer};
+pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};
+pub use project::Project;

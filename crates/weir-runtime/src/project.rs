@@ -1,0 +1,108 @@
+//! A folder of flows that can call each other.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use weir_model::{Callee, Catalog, FlowFile, Name, Report, Settings, Span};
+use weir_value::{Text, Value};
+
+use crate::files::{SETTINGS_FILE, flow_files, read_source};
+
+const FLOWS_FOLDER: &str = "flows";
+
+pub struct Project {
+    root: PathBuf,
+    settings: Settings,
+    settings_report: Option<Report>,
+    /// By id. Read only when a flow calls another, since the folder may be large.
+    flows: OnceLock<BTreeMap<Text, Vec<Arc<FlowFile>>>>,
+}
+
+impl Project {
+    /// The root of the project that `folder` belongs to: the nearest folder, from there upwards, that has
+    /// `weir.yaml` or is named `flows`; failing that, `folder` itself.
+    pub fn root_of(folder: &Path) -> io::Result<PathBuf> {
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let real = folder.canonicalize()?;
+        let has_settings = |folder: &Path| folder.join(SETTINGS_FILE).is_file();
+        // A `flows` folder beside a `weir.yaml` is part of that project.
+        let is_root = |folder: &&Path| {
+            has_settings(folder)
+                || (folder.ends_with(FLOWS_FOLDER) && !folder.parent().is_some_and(has_settings))
+        };
+        let Some(root) = real.ancestors().find(is_root) else { return Ok(folder.to_owned()) };
+        // Messages name files by paths that start from here, which should be short.
+        let here = std::env::current_dir()?.canonicalize()?;
+        Ok(root.strip_prefix(here).map_or_else(|_| root.to_owned(), |below| Path::new(".").join(below)))
+    }
+
+    pub fn open(root: PathBuf) -> io::Result<Self> {
+        let path = root.strip_prefix(".").unwrap_or(&root).join(SETTINGS_FILE);
+        let mut settings_report = path.is_file().then(|| read_source(&path)).transpose()?;
+        let settings = settings_report.as_mut().filter(|report| !report.has_errors()).map(Settings::parse);
+        Ok(Self { root, settings: settings.unwrap_or_default(), settings_report, flows: OnceLock::new() })
+    }
+
+    /// What is wrong with `weir.yaml`, if there is one.
+    pub fn settings_report(&self) -> Option<&Report> {
+        self.settings_report.as_ref()
+    }
+
+    pub fn flow_ids(&self) -> impl Iterator<Item = &Text> {
+        self.flows().keys()
+    }
+
+    pub fn find_flow(&self, id: &str) -> Option<Callee> {
+        match self.flows().get(id).map(Vec::as_slice) {
+            Some([only]) => Some(Callee::Flow(Arc::clone(only))),
+            Some(several) => {
+                Some(Callee::Ambiguous(several.iter().map(|file| file.source().name.clone()).collect()))
+            }
+            None => self.malformed_candidate(id).map(Callee::Flow),
+        }
+    }
+
+    /// A malformed file cannot say what it is called. If its path suggests `id`, its errors are what to show.
+    fn malformed_candidate(&self, id: &str) -> Option<Arc<FlowFile>> {
+        let name = id.rsplit(':').next()?;
+        let is_candidate = |file: &&Arc<FlowFile>| {
+            let folder = Path::new(file.source().name.as_str()).parent();
+            let suggests_id =
+                file.source().stem() == name || folder.is_some_and(|folder| folder.ends_with(name));
+            file.flow == Default::default() && file.report.has_errors() && suggests_id
+        };
+        let file = self.flows().values().flatten().find(is_candidate)?;
+        let flow = weir_model::Flow { name: Some(Name::new(id, Span::default())), ..Default::default() };
+        Some(Arc::new(FlowFile { flow, report: file.report.clone() }))
+    }
+
+    fn flows(&self) -> &BTreeMap<Text, Vec<Arc<FlowFile>>> {
+        self.flows.get_or_init(|| {
+            let mut flows = BTreeMap::<_, Vec<_>>::new();
+            for file in flow_files(&self.root).filter_map(|(_, file)| file.ok()) {
+                flows.entry(file.id()).or_default().push(Arc::new(file));
+            }
+            flows
+        })
+    }
+}
+
+impl Catalog for Project {
+    fn find(&self, name: &str) -> Option<Callee> {
+        weir_services::find(name).map(Callee::Service).or_else(|| self.find_flow(name))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        weir_services::SERVICES
+            .iter()
+            .map(|service| service.name.into())
+            .chain(self.flow_ids().cloned())
+            .collect()
+    }
+
+    fn vars(&self) -> Value {
+        self.settings.vars()
+    }
+}
