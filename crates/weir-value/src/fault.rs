@@ -77,7 +77,9 @@ impl Fault {
         let code = self.code().as_str();
         let in_class = |class: &str| {
             let rest = code.strip_prefix(class).unwrap_or_default();
-            class.ends_with(|c: char| c.is_ascii_digit()) && rest.len() == 2 && rest.parse::<u8>().is_ok()
+            class.ends_with(|c: char| c.is_ascii_digit())
+                && rest.len() == 2
+                && rest.bytes().all(|byte| byte.is_ascii_digit())
         };
         code == pattern || pattern.strip_suffix("xx").is_some_and(in_class)
     }

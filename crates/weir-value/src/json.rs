@@ -41,7 +41,7 @@ pub fn parse(json: &[u8]) -> Result<Value, ParseError> {
             Refusal::Limit(problem) => (problem, reader.jiter.current_index(), true),
         };
         let LinePosition { line, column } = LinePosition::find(json, index);
-        ParseError { problem, line, column, too_large }
+        ParseError { problem, line, column: column.max(1), too_large }
     })
 }
 

@@ -284,7 +284,7 @@ impl Number {
                 let (negative, rest) = split_sign(rest);
                 match split_digits(rest) {
                     ([], _) | (_, [_, ..]) => return Err(Malformed),
-                    (digits, _) if digits.len() > 9 => return Err(OutOfRange),
+                    (digits, _) if without_leading_zeros(digits).len() > 9 => return Err(OutOfRange),
                     (digits, _) => append_digits(0, digits) * if negative { -1 } else { 1 },
                 }
             }
@@ -294,11 +294,14 @@ impl Number {
             let units = append_digits(append_digits(0, whole), fraction);
             return Ok(Self::scaled(if negative { -units } else { units }.into(), fraction.len() as u32));
         }
-        let scale = fraction.len() as i64 - exponent;
-        if scale > NUMBER_DIGITS || (whole.len() + fraction.len()) as i64 > 2 * NUMBER_DIGITS + 1 {
+        let digits = [whole, fraction].concat();
+        let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else { return Ok(Self::ZERO) };
+        let significant = without_leading_zeros(&digits[..=last]);
+        let scale = (last + 1) as i64 - whole.len() as i64 - exponent;
+        if scale > NUMBER_DIGITS || significant.len() as i64 - scale > NUMBER_DIGITS {
             return Err(OutOfRange);
         }
-        let units = BigInt::parse_bytes(&[whole, fraction].concat(), 10).ok_or(Malformed)?;
+        let units = BigInt::parse_bytes(significant, 10).ok_or(Malformed)?;
         Self::from_big(BigDecimal::new(if negative { -units } else { units }, scale)).map_err(|_| OutOfRange)
     }
 }
@@ -312,6 +315,10 @@ fn split_sign(spelling: &[u8]) -> (bool, &[u8]) {
 
 fn split_digits(spelling: &[u8]) -> (&[u8], &[u8]) {
     spelling.split_at(spelling.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}
+
+fn without_leading_zeros(digits: &[u8]) -> &[u8] {
+    &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
 }
 
 #[inline]

@@ -72,10 +72,12 @@ impl Value {
     /// Milliseconds since 1970, or a date and time with an offset or a zone.
     pub fn to_time(&self) -> Result<Time> {
         let time = match self.to_number() {
-            Some(milliseconds) => microseconds(&milliseconds).map(Time),
-            None => self.as_str().and_then(parse_instant).map(Time::from),
+            Some(milliseconds) => {
+                microseconds(&milliseconds).and_then(|at| Timestamp::from_microsecond(at).ok())
+            }
+            None => self.as_str().and_then(parse_instant),
         };
-        time.ok_or_else(|| {
+        time.map(Time::from).ok_or_else(|| {
             let found = self.describe();
             Fault::expression(text!(
                 "expected a time with its offset, such as 2030-01-31T09:00:00Z, not {found}"

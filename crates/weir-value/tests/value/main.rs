@@ -1,0 +1,7 @@
+//! Values, tested through their public API.
+
+mod bookkeeping;
+mod formats;
+mod numbers;
+mod support;
+mod words;
