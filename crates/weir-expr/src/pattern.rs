@@ -8,18 +8,23 @@ use regex::Regex;
 use weir_value::{Fault, Result, Text, text};
 
 const KEPT_PATTERNS: usize = 128;
-/// Parsing a pattern takes about a hundred times its length in memory.
+/// Parsing a pattern takes many times its length in memory.
 const PATTERN_BYTES: usize = 256 << 10;
 
 thread_local! {
     static COMPILED: RefCell<HashMap<Text, Rc<Regex>>> = RefCell::default();
 }
 
-pub(crate) fn compile(pattern: &str) -> Result<Rc<Regex>> {
-    if pattern.len() > PATTERN_BYTES {
-        let (bytes, limit) = (pattern.len(), PATTERN_BYTES >> 10);
-        return Err(Fault::too_large(text!("a pattern of {bytes} bytes is over the limit of {limit} KiB")));
+pub(crate) fn check_length(pattern: &str) -> Result<()> {
+    if pattern.len() <= PATTERN_BYTES {
+        return Ok(());
     }
+    let (bytes, limit) = (pattern.len(), PATTERN_BYTES >> 10);
+    Err(Fault::too_large(text!("a pattern of {bytes} bytes is over the limit of {limit} KiB")))
+}
+
+pub(crate) fn compile(pattern: &str) -> Result<Rc<Regex>> {
+    check_length(pattern)?;
     COMPILED.with_borrow_mut(|compiled| {
         if let Some(regex) = compiled.get(pattern) {
             return Ok(Rc::clone(regex));

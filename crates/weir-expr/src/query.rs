@@ -6,9 +6,9 @@
 
 use std::borrow::Cow;
 
-use weir_value::{Fault, List, Result, Value, limits, text};
+use weir_value::{Fault, List, Result, Value, code, limits, text};
 
-use crate::eval::Evaluator;
+use crate::eval::{Evaluator, index};
 use crate::parse::key_of;
 use crate::pattern;
 use crate::syntax::{Comparison, FilterFunction, Logic, Node, Segment, Selector};
@@ -31,14 +31,20 @@ impl<'a> Evaluator<'a> {
         segment: &'a Segment,
         found: &mut Vec<&'v Value>,
     ) -> Result<()> {
-        for selector in &segment.selectors {
-            let before = found.len();
-            self.select(value, selector, found)?;
-            limits::check_list(found.len())?;
-            self.env.spend(1 + (found.len() - before) as u64)?;
-        }
-        if segment.descends {
-            children(value).try_for_each(|child| self.select_all(child, segment, found))?;
+        // Not by recursion: a filter may start another descent at the bottom of this one.
+        let mut levels = Vec::new();
+        let mut next = Some(value);
+        while let Some(value) = next {
+            for selector in &segment.selectors {
+                let before = found.len();
+                self.select(value, selector, found)?;
+                limits::check_list(found.len())?;
+                self.env.spend(1 + (found.len() - before) as u64)?;
+            }
+            if segment.descends {
+                levels.push(children(value));
+            }
+            next = next_in_depth(&mut levels);
         }
         Ok(())
     }
@@ -82,9 +88,12 @@ impl<'a> Evaluator<'a> {
             Node::Not(operand) => !self.filter_test(operand)?,
             Node::Comparison(comparison, pair) => {
                 let (left, right) = (self.filter_operand(&pair[0])?, self.filter_operand(&pair[1])?);
+                if let Some((left, right)) = left.as_deref().zip(right.as_deref()) {
+                    self.spend_on(left, right)?;
+                }
                 compare_strictly(*comparison, left.as_deref(), right.as_deref())
             }
-            Node::Variable { .. } | Node::Path(..) | Node::Current | Node::Pipeline => {
+            Node::Variable { .. } | Node::Path(..) | Node::Index(_) | Node::Current | Node::Pipeline => {
                 self.filter_operand(test)?.is_some()
             }
             _ => self.test(test)?,
@@ -99,6 +108,9 @@ impl<'a> Evaluator<'a> {
                 Cow::Borrowed(base) => base.at(path).map(Cow::Borrowed),
                 Cow::Owned(base) => base.at(path).cloned().map(Cow::Owned),
             },
+            Node::Index(pair) => {
+                index(&*self.borrow(&pair[0])?, &*self.borrow(&pair[1])?).cloned().map(Cow::Owned)
+            }
             Node::FilterCall(function, arguments) => self.filter_call(*function, arguments)?.map(Cow::Owned),
             _ => Some(self.borrow(operand)?),
         })
@@ -106,6 +118,9 @@ impl<'a> Evaluator<'a> {
 
     fn filter_call(&self, function: FilterFunction, arguments: &'a [Node]) -> Result<Option<Value>> {
         let subject = self.filter_operand(&arguments[0])?;
+        if let Some(text @ Value::Text(_)) = subject.as_deref() {
+            self.spend_on(text, text)?;
+        }
         let nodes = match (&arguments[0], subject.as_deref()) {
             (Node::Query(..), Some(Value::List(nodes))) => nodes,
             (_, single) => single.map_or(&[][..], std::slice::from_ref),
@@ -122,14 +137,25 @@ impl<'a> Evaluator<'a> {
             FilterFunction::Match | FilterFunction::Search => {
                 let pattern = self.borrow(&arguments[1])?;
                 let texts = subject.as_deref().and_then(Value::as_str).zip(pattern.as_str());
-                let is_found = texts.is_some_and(|(subject, pattern)| {
-                    let whole = matches!(function, FilterFunction::Match).then(|| text!("^(?:{pattern})$"));
-                    pattern::compile(whole.as_deref().unwrap_or(pattern))
-                        .is_ok_and(|regex| regex.is_match(subject))
-                });
+                let is_whole = matches!(function, FilterFunction::Match);
+                let is_found =
+                    texts.map_or(Ok(false), |(subject, pattern)| is_found(subject, pattern, is_whole))?;
                 Some(is_found.into())
             }
         })
+    }
+}
+
+/// A pattern that is malformed matches nothing. With `(?R)`, `.` excludes CR as well as LF, as the RFC wants.
+fn is_found(subject: &str, pattern: &str, is_whole: bool) -> Result<bool> {
+    let mut regex = pattern::compile(&text!("(?R){pattern}"));
+    // Tried alone first, since the brackets could balance a pattern such as `a)|(b`.
+    if is_whole && regex.is_ok() {
+        regex = pattern::compile(&text!(r"(?R)\A(?:{pattern})\z"));
+    }
+    match regex {
+        Err(malformed) if malformed.code() == code::EXPRESSION => Ok(false),
+        regex => Ok(regex?.is_match(subject)),
     }
 }
 
@@ -139,6 +165,16 @@ fn children(value: &Value) -> impl Iterator<Item = &Value> {
         .into_iter()
         .flatten()
         .chain(value.as_object().into_iter().flat_map(|object| object.values()))
+}
+
+/// The next value of the deepest level that has one left.
+fn next_in_depth<I: Iterator>(levels: &mut Vec<I>) -> Option<I::Item> {
+    loop {
+        match levels.last_mut()?.next() {
+            None => levels.pop(),
+            next => return next,
+        };
+    }
 }
 
 fn slice(items: &[Value], start: Option<i64>, end: Option<i64>, step: i64) -> impl Iterator<Item = &Value> {

@@ -92,8 +92,7 @@ fn position_of_first(keys: &List, order: Order) -> Option<usize> {
 
 /// Turns numeric text into numbers in each column of the keys that holds nothing else.
 ///
-/// Deciding pair by pair, as `<` does, would be no order at all: `'10' < '9a'`, `'9' < '10'`, and yet
-/// `'1a'` lies between `'10'` and `'9'`.
+/// Deciding pair by pair, as `<` does, would go in circles: `'9' < '10' < '1a' < '9'`.
 fn with_numbers_read(keys: &List) -> List {
     #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
     enum Column {

@@ -63,7 +63,10 @@ pub(super) const CATEGORY: Category = Category {
             signature: "escapePattern(text)",
             summary: "A pattern that matches exactly this text.",
             examples: &[("escapePattern('1+1')", r#""1\\+1""#)],
-            body: Plain(|call| Ok(regex::escape(&call.text(0)?).into())),
+            body: Plain(|call| {
+                let text = call.text(0)?;
+                pattern::check_length(&text).map(|()| regex::escape(&text).into())
+            }),
         },
     ],
 };

@@ -31,13 +31,13 @@ pub(super) const CATEGORY: Category = Category {
             signature: "upper(text)",
             summary: "The text in upper case.",
             examples: &[("upper('Straße')", r#""STRASSE""#)],
-            body: Plain(|call| Ok(call.text(0)?.as_str().to_uppercase().into())),
+            body: Plain(|call| recase(call, str::to_uppercase)),
         },
         Function {
             signature: "lower(text)",
             summary: "The text in lower case.",
             examples: &[("lower('ÉCOLE')", r#""école""#)],
-            body: Plain(|call| Ok(call.text(0)?.as_str().to_lowercase().into())),
+            body: Plain(|call| recase(call, str::to_lowercase)),
         },
         Function {
             signature: "capitalize(text)",
@@ -183,6 +183,12 @@ pub(super) const CATEGORY: Category = Category {
         },
     ],
 };
+
+/// A change of case can triple the bytes, so the result is tested before it is copied into a value.
+fn recase(call: &Call<'_>, change: fn(&str) -> String) -> Result<Value> {
+    let changed = change(&call.text(0)?);
+    limits::check_text(changed.len()).map(|()| changed.into())
+}
 
 fn capitalize(text: &str) -> Text {
     let (first, rest) = text.split_at(offset(text, 1));

@@ -17,13 +17,19 @@ pub fn parse_path(text: &str) -> Result<Vec<Key>, SyntaxError> {
     }
     let mut path = Vec::new();
     while !scanner.rest().is_empty() || (path.is_empty() && !rooted) {
-        if path.len() == limits::VALUE_DEPTH as usize {
-            let message = text!("the path is longer than the limit of {} levels", limits::VALUE_DEPTH);
-            return Err(*SyntaxError::new(SyntaxErrorKind::TooDeep, message, scanner.next_token()));
-        }
+        check_length(path.len() + 1, &scanner).map_err(|error| *error)?;
         path.push(plain_key(&mut scanner, rooted || !path.is_empty()).map_err(|error| *error)?);
     }
     Ok(path)
+}
+
+/// A path that is longer than any value is deep could never find anything.
+fn check_length(segments: usize, scanner: &Scanner<'_>) -> Parsed<()> {
+    if segments <= limits::VALUE_DEPTH as usize {
+        return Ok(());
+    }
+    let message = text!("the path is longer than the limit of {} levels", limits::VALUE_DEPTH);
+    Err(SyntaxError::new(SyntaxErrorKind::TooDeep, message, scanner.next_token()))
 }
 
 fn plain_key(scanner: &mut Scanner<'_>, needs_dot: bool) -> Parsed<Key> {
@@ -59,7 +65,10 @@ impl Parser<'_> {
     /// The segments that follow `base`, which began at `start`.
     pub(super) fn segments(&mut self, mut base: Node, start: usize) -> Parsed {
         let mut query: Vec<Segment> = Vec::new();
+        let mut length = 0;
         while let Some(mut segment) = self.segment()? {
+            length += 1;
+            check_length(length, &self.scanner)?;
             match &mut segment.selectors[..] {
                 [Selector::Key(key)] if query.is_empty() && !segment.descends => {
                     base = self.select(base, std::mem::replace(key, Node::NULL), start)?;

@@ -7,13 +7,14 @@ use weir_value::{Number, Text, text};
 use super::{Parsed, SyntaxError, SyntaxErrorKind::Malformed};
 
 /// What people bring from other languages, and what to write here.
-const HABITS: [(&str, &str); 7] = [
+const HABITS: [(&str, &str); 8] = [
     ("=>", "`x => ...` can only be an argument of a function that takes one"),
     ("=", "compare with `==` or `!=`"),
     ("and", "write `&&`"),
     ("&", "write `&&`"),
     ("or", "write `||`"),
     ("|", "write `||`"),
+    (".", "a missing member is null, so `a.b` needs no `?.`; a fraction starts with a digit"),
     ("(", "functions take their subject as an argument: `upper(name)`"),
 ];
 

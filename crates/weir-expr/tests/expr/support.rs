@@ -1,7 +1,10 @@
 //! Evaluating text against data, for the tables.
 
-use weir_expr::{Bindings, Expr};
-use weir_value::{Result, Value, json};
+use std::cell::Cell;
+
+use proptest::test_runner::{Config, RngSeed};
+use weir_expr::{Bindings, Context, Env, Expr};
+use weir_value::{Fault, Result, Time, Value, code, json, object};
 
 #[track_caller]
 pub(crate) fn json(text: &str) -> Value {
@@ -35,4 +38,60 @@ pub(crate) fn gives(pipeline: &str, table: &[(&str, &str)]) {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Each expression fails with `code`, and a message that holds the words beside it.
+#[track_caller]
+pub(crate) fn fails(code: &str, pipeline: &Value, table: &[(&str, &str)]) {
+    let mut wrong = Vec::new();
+    for (expression, words) in table {
+        match evaluate(expression, pipeline) {
+            Err(fault) if fault.code() == code && fault.message().contains(words) => {}
+            other => wrong.push(format!("{expression} gives {:?}", other.map(|value| value.describe()))),
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Bindings that put a limit on work, and whose context has the name of each part as its `id`.
+pub(crate) struct Run {
+    bindings: Bindings,
+    work_left: Cell<u64>,
+}
+
+impl Run {
+    pub(crate) fn new(pipeline: Value, work: u64) -> Self {
+        Self { bindings: bindings(pipeline), work_left: work.into() }
+    }
+}
+
+impl Env for Run {
+    fn variable(&self, name: &str) -> Option<&Value> {
+        self.bindings.variable(name)
+    }
+
+    fn pipeline(&self) -> Value {
+        self.bindings.pipeline()
+    }
+
+    fn context(&self, part: Context) -> Value {
+        object! {"id" => part.name()}
+    }
+
+    fn now(&self) -> Time {
+        self.bindings.now()
+    }
+
+    fn random(&self) -> u128 {
+        self.bindings.random()
+    }
+
+    fn spend(&self, work: u64) -> Result<()> {
+        let left = self.work_left.get().checked_sub(work);
+        left.map(|left| self.work_left.set(left)).ok_or_else(|| Fault::new(code::TIMEOUT, "too much work"))
+    }
 }

@@ -215,8 +215,13 @@ fn unit(call: &Call<'_>, position: usize) -> Result<Unit> {
 /// A directive may write a hundred times its own length, so a format is kept short.
 fn format(call: &Call<'_>) -> Result<Text> {
     const FORMAT_BYTES: usize = 1000;
-    let format = Some(call.text(1)?).filter(|format| format.len() <= FORMAT_BYTES);
-    format.ok_or_else(|| call.wrong(1, &text!("at most {FORMAT_BYTES} bytes long")))
+    match call.text(1)? {
+        format if format.len() > FORMAT_BYTES => {
+            Err(call.wrong(1, &text!("at most {FORMAT_BYTES} bytes long")))
+        }
+        format if !format.contains('%') => Err(call.wrong(1, "made of directives, such as %Y-%m-%d")),
+        format => Ok(format),
+    }
 }
 
 fn moved(call: &Call<'_>, date: &Moment, to: Result<ZonedDateTime, Error>) -> Result<Value> {
