@@ -1,0 +1,205 @@
+//! A host for one run, with a clock of its own and scripted services.
+//!
+//! It checks the protocol as it goes: a run that hangs, or ends with a call still open, fails the test.
+
+use std::cell::Cell;
+
+use weir_engine::{Call, CallId, Effect, Ending, Event, Moment, Program, Run, Start, StepEnded, Turn, Watch};
+use weir_value::{Duration, Fault, Object, Result, Time, Value};
+
+use crate::dice::Dice;
+
+/// What one share of computing takes. Nothing else but waiting takes any time.
+const SLICE: Duration = Duration::from_millis(1);
+const MOST_TURNS: usize = 100_000;
+
+pub(crate) struct Answer {
+    pub after: Duration,
+    pub result: Result<Object>,
+}
+
+/// Gives the answer to a call. It is told how many calls came before.
+pub(crate) type Script<'s> = &'s dyn Fn(&Call, usize) -> Answer;
+
+/// Answers as the call's own `say`, `takes` and `fail` ask.
+pub(crate) fn as_asked(call: &Call, _: usize) -> Answer {
+    let input = |name| call.input.get(name).unwrap_or(Value::NULL);
+    let result = match input("fail").to_text().unwrap() {
+        code if code.is_empty() => Ok(Object::from_iter([("said", input("say"))])),
+        code => Err(Fault::new(code, "as asked")),
+    };
+    Answer { after: input("takes").to_duration().unwrap_or_default(), result }
+}
+
+#[derive(Clone)]
+pub(crate) struct Sim<'s> {
+    pub program: &'s Program,
+    pub input: Value,
+    pub script: Script<'s>,
+    /// Decides the run's randomness, and the order of answers that are due together.
+    pub seed: u64,
+    pub cancel_at: Option<Duration>,
+    pub tracing: bool,
+    /// Whether to save and load the run after every event and every turn.
+    pub reloads: bool,
+}
+
+/// All that a run did. Times count from its start, which is the start of 1970.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Record {
+    pub ending: Ending,
+    pub took: Duration,
+    pub effects: Vec<(Duration, Effect)>,
+}
+
+impl<'s> Sim<'s> {
+    pub(crate) fn new(program: &'s Program) -> Self {
+        let input = Object::new().into();
+        Self { program, input, script: &as_asked, seed: 0, cancel_at: None, tracing: true, reloads: false }
+    }
+
+    pub(crate) fn run(&self) -> Record {
+        let (input, tracing) = (self.input.clone(), self.tracing);
+        let host = Host {
+            sim: self,
+            run: Run::new(self.program, Start { id: "run-1".into(), input, now: Time::default(), tracing }),
+            clock: Clock { elapsed: Cell::default(), cancel_at: self.cancel_at },
+            dice: Dice(self.seed),
+            pending: Vec::new(),
+            calls_started: 0,
+            cancel_at: self.cancel_at,
+            effects: Vec::new(),
+        };
+        host.finish()
+    }
+}
+
+impl Record {
+    pub(crate) fn trace(&self) -> impl Iterator<Item = &StepEnded> {
+        self.effects.iter().filter_map(|(_, effect)| match effect {
+            Effect::Trace(step) => Some(step),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.effects.iter().filter_map(|(_, effect)| match effect {
+            Effect::StartCall(call) => Some(call),
+            _ => None,
+        })
+    }
+}
+
+struct Clock {
+    elapsed: Cell<Duration>,
+    cancel_at: Option<Duration>,
+}
+
+impl Clock {
+    fn time(&self) -> Time {
+        Time::default().after(self.elapsed.get())
+    }
+}
+
+impl Watch for Clock {
+    /// The engine looks once for each share of a long computation.
+    fn now(&self) -> Time {
+        self.elapsed.update(|elapsed| elapsed + SLICE);
+        self.time()
+    }
+
+    fn is_cancel_requested(&self) -> bool {
+        self.cancel_at.is_some_and(|at| at <= self.elapsed.get())
+    }
+}
+
+struct Pending {
+    call: CallId,
+    due: Duration,
+    result: Result<Object>,
+    /// Its answer is delivered all the same, as one that races the cancellation would be.
+    is_cancelled: bool,
+}
+
+struct Host<'s> {
+    sim: &'s Sim<'s>,
+    run: Run,
+    clock: Clock,
+    dice: Dice,
+    pending: Vec<Pending>,
+    calls_started: usize,
+    /// `None` once the cancellation has been delivered.
+    cancel_at: Option<Duration>,
+    effects: Vec<(Duration, Effect)>,
+}
+
+impl Host<'_> {
+    fn finish(mut self) -> Record {
+        for _ in 0..MOST_TURNS {
+            let now = self.clock.elapsed.get();
+            if let Some(event) = self.event_due(now) {
+                self.act(|run, program, _, effects| run.deliver(program, event, effects));
+            }
+            let seed = self.dice.roll().into();
+            let turn = self.act(|run, program, watch, effects| {
+                run.turn(program, Moment { now: watch.time(), seed, watch }, effects)
+            });
+            let next = match turn {
+                Turn::Ended(ending) => {
+                    assert!(!self.has_open_calls(), "the run ended, and left a call open");
+                    return Record { ending, took: self.clock.elapsed.get(), effects: self.effects };
+                }
+                Turn::GaveWay => now + SLICE,
+                Turn::Waiting { until } => {
+                    assert!(until.is_some() || self.has_open_calls(), "the run waits, but for nothing");
+                    let timer = until.map(|until| until.since(Time::default()));
+                    let answers = self.pending.iter().map(|pending| pending.due);
+                    answers.chain(timer).chain(self.cancel_at).min().unwrap()
+                }
+            };
+            self.clock.elapsed.update(|elapsed| elapsed.max(next));
+        }
+        panic!("the run has not ended after {MOST_TURNS} turns");
+    }
+
+    fn has_open_calls(&self) -> bool {
+        self.pending.iter().any(|pending| !pending.is_cancelled)
+    }
+
+    fn event_due(&mut self, now: Duration) -> Option<Event> {
+        if self.cancel_at.take_if(|at| *at <= now).is_some() {
+            return Some(Event::CancelRequested);
+        }
+        let due: Vec<_> = (0..self.pending.len()).filter(|&index| self.pending[index].due <= now).collect();
+        let Pending { call, result, .. } =
+            (!due.is_empty()).then(|| self.pending.remove(self.dice.pick(&due)))?;
+        Some(Event::CallFinished(call, result))
+    }
+
+    fn act<T>(&mut self, act: impl FnOnce(&mut Run, &Program, &Clock, &mut Vec<Effect>) -> T) -> T {
+        let (program, mut effects) = (self.sim.program, Vec::new());
+        let result = act(&mut self.run, program, &self.clock, &mut effects);
+        if self.sim.reloads {
+            self.run = Run::load(program, &self.run.save(program)).unwrap();
+        }
+        effects.into_iter().for_each(|effect| self.carry_out(effect));
+        result
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        let now = self.clock.elapsed.get();
+        match &effect {
+            Effect::StartCall(call) => {
+                let Answer { after, result } = (self.sim.script)(call, self.calls_started);
+                self.calls_started += 1;
+                self.pending.push(Pending { call: call.id, due: now + after, result, is_cancelled: false });
+            }
+            Effect::CancelCall(call) => {
+                let open = self.pending.iter_mut().find(|open| open.call == *call && !open.is_cancelled);
+                open.expect("only an open call is cancelled").is_cancelled = true;
+            }
+            _ => {}
+        }
+        self.effects.push((now, effect));
+    }
+}
