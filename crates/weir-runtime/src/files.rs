@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
-use weir_model::{Code, FlowFile, Node, Report, Source, document};
-use weir_value::{nearest, text};
+use weir_import::EXTENSIONS;
+use weir_model::{Code, FlowFile, Report, Source};
+use weir_value::text;
+
+use crate::neighbours::{Around, Listings};
 
 pub const SETTINGS_FILE: &str = "weir.yaml";
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 const SKIPPED_FOLDERS: [&str; 2] = ["node_modules", "target"];
 
 /// UTF-8, or what a byte order mark says. The error is the text with replacement characters.
@@ -39,18 +41,23 @@ pub(crate) fn read_source(path: &Path) -> io::Result<Report> {
     }))
 }
 
-fn parse(report: &mut Report) -> Option<Node> {
-    if report.has_errors() { None } else { document::parse(report) }
-}
-
 /// Reads `path` as a flow, whatever it looks like.
 pub fn read_flow(path: &Path) -> io::Result<FlowFile> {
-    let mut report = read_source(path)?;
-    Ok(FlowFile::from_document(parse(&mut report).as_ref(), report))
+    Ok(weir_import::read(read_source(path)?, &Around { file: path, listings: &Listings::default() }))
 }
 
 /// The flows below `folder`, broken ones too, in the order of their paths. Other YAML and JSON is left out.
 pub fn flow_files(folder: &Path) -> impl Iterator<Item = (PathBuf, io::Result<FlowFile>)> {
+    let listings = Listings::default();
+    walk(folder).filter(|path| has_flow_extension(path) && path.is_file()).filter_map(move |path| {
+        let around = Around { file: &path, listings: &listings };
+        let file = read_source(&path).map(|report| weir_import::read_if_flow(report, &around));
+        file.transpose().map(|file| (path, file))
+    })
+}
+
+/// The paths below `folder` that may belong to a project.
+pub(crate) fn walk(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_wanted = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0
@@ -62,24 +69,8 @@ pub fn flow_files(folder: &Path) -> impl Iterator<Item = (PathBuf, io::Result<Fl
         .filter_entry(is_wanted)
         .filter_map(Result::ok)
         .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
-        .filter(|path| has_flow_extension(path) && path.is_file())
-        .filter_map(|path| read_if_flow(&path).transpose().map(|file| (path, file)))
 }
 
 fn has_flow_extension(path: &Path) -> bool {
     path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
-}
-
-fn read_if_flow(path: &Path) -> io::Result<Option<FlowFile>> {
-    let mut report = read_source(path)?;
-    // This spares parsing most data files, and decides for a malformed one.
-    if !report.source.text.contains("step") {
-        return Ok(None);
-    }
-    let root = parse(&mut report);
-    let has_steps = |root: &Node| {
-        let mut entries = root.entries().unwrap_or_default().iter();
-        entries.any(|(key, value)| nearest(key, ["steps"]).is_some() && value.spelling().is_none())
-    };
-    Ok(root.as_ref().is_none_or(has_steps).then(|| FlowFile::from_document(root.as_ref(), report)))
 }

@@ -3,6 +3,7 @@
 mod clock;
 mod driver;
 mod files;
+mod neighbours;
 mod project;
 
 pub use driver::{Driver, Observer};
