@@ -1,7 +1,10 @@
 //! The engine as a host uses it, in simulated time.
 
+mod calls;
 mod dice;
 mod generator;
 mod project;
 mod properties;
+mod saving;
 mod sim;
+mod tables;
