@@ -18,7 +18,7 @@ impl TraceFile {
     pub(crate) fn record(&mut self, step: &StepEnded) {
         let microseconds = step.ended.since(step.started).as_micros();
         let members: [(&str, Value); _] = [
-            ("type", step.type_name.into()),
+            ("type", (&step.type_name).into()),
             ("name", step.place.name.as_ref().into()),
             ("status", step.status.name().into()),
             ("flow", (&step.place.flow).into()),

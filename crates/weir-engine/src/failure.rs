@@ -66,6 +66,7 @@ impl Failure {
     /// As `$$.error` shows it.
     pub fn to_value(&self) -> Value {
         let fault = self.fault();
-        object! {"code" => fault.code(), "message" => fault.message(), "data" => fault.data(), "step" => self.place().label()}
+        let via = self.callers().last().unwrap_or(self.place());
+        object! {"code" => fault.code(), "message" => fault.message(), "data" => fault.data(), "step" => self.place().label(), "via" => via.label()}
     }
 }

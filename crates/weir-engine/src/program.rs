@@ -16,6 +16,7 @@ pub struct Program {
     pub(crate) nodes: Vec<Node>,
     /// The flow that a run starts with comes first.
     pub(crate) flows: Vec<CompiledFlow>,
+    pub(crate) flow_ids: BTreeMap<Text, FlowId>,
     pub(crate) vars: Value,
     pub(crate) by_address: OnceLock<BTreeMap<Text, NodeId>>,
 }
@@ -49,6 +50,8 @@ pub(crate) struct Site {
 pub(crate) struct CompiledFlow {
     pub file: Arc<FlowFile>,
     pub root: NodeId,
+    /// Only a flow that no other names outright can be broken in a program.
+    pub is_broken: bool,
     /// Whether the input must be kept, for `$$.input`.
     pub reads_input: bool,
     /// The names that it gives a value of its own, if that can be known.
@@ -65,7 +68,7 @@ impl Node {
 impl Program {
     /// The text of the flow with this id.
     pub fn source(&self, flow: &str) -> Option<&Source> {
-        self.flows.iter().find(|known| known.file.id() == flow).map(|found| &**found.file.source())
+        self.flow_ids.get(flow).map(|&id| &**self[id].file.source())
     }
 
     pub(crate) fn node_at(&self, address: &str) -> Option<NodeId> {

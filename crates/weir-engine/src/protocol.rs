@@ -75,17 +75,17 @@ pub struct Call {
     pub flow: Text,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StepEnded {
     pub place: Place,
-    pub type_name: &'static str,
+    pub type_name: Text,
     pub status: StepStatus,
     pub started: Time,
     pub ended: Time,
     pub failure: Option<Failure>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StepStatus {
     Succeeded,
     Failed,

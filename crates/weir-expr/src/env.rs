@@ -68,7 +68,7 @@ impl Context {
             Self::Run => Some(&["id", "startedAt"]),
             Self::Flow => Some(&["id", "name"]),
             Self::Step => Some(&["key", "name", "attempt"]),
-            Self::Error => Some(&["code", "message", "data", "step"]),
+            Self::Error => Some(&["code", "message", "data", "step", "via"]),
             Self::Trigger => Some(&["type", "time"]),
             Self::Request => Some(&["method", "path", "headers"]),
         }

@@ -15,6 +15,12 @@ impl Expr {
         value.check_limits().map(|()| value)
     }
 
+    /// As [`evaluate`](Self::evaluate), but `None` rather than null for a plain path that leads nowhere.
+    pub fn find(&self, env: &dyn Env) -> Result<Option<Value>> {
+        let found = Evaluator::new(env).filter_operand(&self.0)?.map(Cow::into_owned);
+        found.as_ref().map_or(Ok(()), Value::check_limits).map(|()| found)
+    }
+
     /// Whether the value is true, by the one rule of truth.
     #[inline]
     pub fn test(&self, env: &dyn Env) -> Result<bool> {

@@ -121,9 +121,24 @@ impl Expr {
         Self(Node::object(members.into_iter().map(member).collect()))
     }
 
+    /// `$`
+    pub fn pipeline() -> Self {
+        Self(Node::Pipeline)
+    }
+
     /// Reads `name`, whatever characters it has.
     pub fn variable(name: Text) -> Self {
-        Self(Node::Variable { name, path: Vec::new(), at: 0..0 })
+        Self::path(vec![Key::Member(name)])
+    }
+
+    /// Reads what an assignment to `path` writes.
+    pub fn path(path: Vec<Key>) -> Self {
+        Self(match &path[..] {
+            [Key::Member(name), rest @ ..] => {
+                Node::Variable { name: name.clone(), path: rest.to_vec(), at: 0..0 }
+            }
+            _ => Node::Path(Box::new(Node::Pipeline), path),
+        })
     }
 
     /// The value, if it depends on nothing.
@@ -145,6 +160,16 @@ impl Expr {
     /// Whether the expression reads `$` as a whole.
     pub fn reads_whole_pipeline(&self) -> bool {
         self.any(|node| matches!(node, Node::Pipeline))
+    }
+
+    /// Whether it is made only of plain names, `true`, `false`, `&&`, `||`, `!`, `==` and `!=`.
+    pub fn is_logic(&self) -> bool {
+        !self.any(|node| match node {
+            Node::Variable { path, .. } => !path.is_empty(),
+            Node::Constant(Value::Bool(_)) | Node::Not(_) | Node::Logic(Logic::And | Logic::Or, _) => false,
+            Node::Comparison(Comparison::Equal | Comparison::Unequal, _) => false,
+            _ => true,
+        })
     }
 
     pub fn reads_context(&self, part: Context) -> bool {

@@ -48,6 +48,8 @@ codes! {
     DuplicateKey = "E0103",
     /// The file uses something that Weir does not support.
     Unsupported = "E0104",
+    /// An imported file breaks a rule of its own format.
+    InvalidImport = "E0105",
     /// A key that has no meaning where it stands.
     UnknownKey = "E0201",
     /// A required key is missing.
@@ -76,12 +78,24 @@ codes! {
     MissingInput = "E0403",
     /// Two files of the project define the same flow.
     AmbiguousService = "E0404",
+    /// No state, stage or step has the name that is referred to.
+    UnknownTarget = "E0501",
+    /// A name, or a link, that must be unique is not.
+    Duplicate = "E0502",
+    /// A link crosses a boundary that links cannot cross.
+    LinkBoundary = "E0503",
+    /// Links, together with the order of steps, make steps wait for each other.
+    LinkCycle = "E0504",
+    /// A `join` uses something other than its step's incoming links and logic.
+    BadJoin = "E0505",
     /// The flow declares its input, and reads a name that is neither declared nor set.
     NeverSet = "W0101",
     /// Something is accepted but does nothing.
     NoEffect = "W0102",
     /// Something is legal, but probably not what was meant.
     Suspicious = "W0103",
+    /// A part of an imported flow that Weir cannot run. A run that reaches it fails with `unsupported`.
+    CannotRun = "W0104",
 }
 
 impl Code {

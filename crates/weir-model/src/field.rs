@@ -2,10 +2,10 @@
 
 use weir_value::{Number, Text};
 
-use crate::{Content, Node, Outline, Report, Spanned};
+use crate::{Content, Node, Outline, Report, Span, Spanned};
 
 /// Something that a file can hold under a key.
-pub trait Field: Default {
+pub trait Field: Default + PartialEq {
     /// Whether null is a value of its own. Otherwise it means that the key was left out.
     const HOLDS_NULL: bool = false;
 
@@ -13,6 +13,9 @@ pub trait Field: Default {
 
     /// Reports any mistake, and then gives the default as a placeholder.
     fn read(node: &Node, report: &mut Report) -> Self;
+
+    /// What `read` would read as this.
+    fn write(&self) -> Node;
 }
 
 /// What a field accepts, for the JSON Schema and the reference.
@@ -32,6 +35,7 @@ pub enum Shape {
     Entries(Box<Self>),
     Record(&'static Outline),
     Step,
+    Either(Box<[Self; 2]>),
 }
 
 /// Text that is taken literally.
@@ -71,6 +75,16 @@ impl<T> std::ops::Deref for Entries<T> {
     }
 }
 
+impl<T> FromIterator<(Name, T)> for Entries<T> {
+    fn from_iter<I: IntoIterator<Item = (Name, T)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
+/// A list of records that may be written as one of them alone.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct OneOrMore<T>(pub Vec<T>);
+
 impl<T> Entries<T> {
     pub fn names(&self) -> impl Iterator<Item = &Text> + Clone {
         self.iter().map(|(name, _)| &name.value)
@@ -84,26 +98,55 @@ fn read_or_refuse<T: Default>(read: Option<T>, node: &Node, wanted: &str, report
     })
 }
 
-macro_rules! scalar_fields {
-    ($($field:ty: $shape:ident, $wanted:literal, $wrap:expr;)+) => {$(
+impl Field for Name {
+    fn shape() -> Shape {
+        Shape::Text
+    }
+
+    fn read(node: &Node, report: &mut Report) -> Self {
+        read_or_refuse(node.spelling(), node, "text", report)
+    }
+
+    fn write(&self) -> Node {
+        Node { content: Content::Text(self.value.clone()), span: self.span }
+    }
+}
+
+/// Where a number or a Boolean means the same as its spelling, it needs no quotes.
+fn write_bare(written: &Name) -> Node {
+    let content = match (written.parse(), written.parse::<Number>()) {
+        (Ok(flag), _) => Content::Bool(flag),
+        (_, Ok(number)) if number.to_text() == written.value => {
+            Content::Number(number, written.value.clone())
+        }
+        _ => return written.write(),
+    };
+    Node { content, span: written.span }
+}
+
+macro_rules! computed_fields {
+    ($($field:ident: $wanted:literal, $write:path;)+) => {$(
         impl Field for $field {
             fn shape() -> Shape {
-                Shape::$shape
+                Shape::$field
             }
 
             fn read(node: &Node, report: &mut Report) -> Self {
-                read_or_refuse(node.spelling().map($wrap), node, $wanted, report)
+                read_or_refuse(node.spelling().map(Self), node, $wanted, report)
+            }
+
+            fn write(&self) -> Node {
+                $write(&self.0)
             }
         }
     )+};
 }
 
-scalar_fields! {
-    Name: Text, "text", std::convert::identity;
-    Template: Template, "text", Self;
-    Expression: Expression, "an expression", Self;
-    Duration: Duration, "a duration", Self;
-    Count: Count, "a whole number", Self;
+computed_fields! {
+    Template: "text", Name::write;
+    Expression: "an expression", write_bare;
+    Duration: "a duration", write_bare;
+    Count: "a whole number", write_bare;
 }
 
 impl Field for Node {
@@ -116,6 +159,10 @@ impl Field for Node {
     fn read(node: &Node, _: &mut Report) -> Self {
         node.clone()
     }
+
+    fn write(&self) -> Node {
+        self.clone()
+    }
 }
 
 impl Field for bool {
@@ -126,6 +173,10 @@ impl Field for bool {
     fn read(node: &Node, report: &mut Report) -> Self {
         let flag = if let Content::Bool(flag) = node.content { Some(flag) } else { None };
         read_or_refuse(flag, node, "true or false", report)
+    }
+
+    fn write(&self) -> Node {
+        Content::Bool(*self).into()
     }
 }
 
@@ -138,6 +189,10 @@ impl Field for Spanned<Number> {
         let number = node.spelling().and_then(|spelling| spelling.parse::<Number>().ok());
         read_or_refuse(number.map(|number| Self::new(number, node.span)), node, "a number", report)
     }
+
+    fn write(&self) -> Node {
+        Content::Number(self.value.clone(), self.to_text()).into()
+    }
 }
 
 impl<T: Field> Field for Option<T> {
@@ -149,6 +204,10 @@ impl<T: Field> Field for Option<T> {
 
     fn read(node: &Node, report: &mut Report) -> Self {
         Some(T::read(node, report))
+    }
+
+    fn write(&self) -> Node {
+        self.as_ref().map(T::write).unwrap_or_default()
     }
 }
 
@@ -168,6 +227,10 @@ impl<T: Field> Field for Vec<T> {
         let items = read_or_refuse(items, node, "a list, with `-` before each item", report);
         items.iter().map(|item| T::read(item, report)).collect()
     }
+
+    fn write(&self) -> Node {
+        Content::List(self.iter().map(T::write).collect()).into()
+    }
 }
 
 impl<T: Field> Field for Entries<T> {
@@ -178,5 +241,33 @@ impl<T: Field> Field for Entries<T> {
     fn read(node: &Node, report: &mut Report) -> Self {
         let entries = read_or_refuse(node.entries(), node, "a mapping", report);
         Self(entries.iter().map(|(key, value)| (key.clone(), T::read(value, report))).collect())
+    }
+
+    fn write(&self) -> Node {
+        Content::Mapping(self.iter().map(|(key, value)| (key.clone(), value.write())).collect()).into()
+    }
+}
+
+impl<T: Field> Field for OneOrMore<T> {
+    fn shape() -> Shape {
+        Shape::Either(Box::new([T::shape(), Vec::<T>::shape()]))
+    }
+
+    fn read(node: &Node, report: &mut Report) -> Self {
+        Self(if let Content::List(_) = node.content {
+            Vec::read(node, report)
+        } else {
+            vec![T::read(node, report)]
+        })
+    }
+
+    fn write(&self) -> Node {
+        if let [only] = &self.0[..] { only.write() } else { self.0.write() }
+    }
+}
+
+impl From<Content> for Node {
+    fn from(content: Content) -> Self {
+        Self { content, span: Span::default() }
     }
 }

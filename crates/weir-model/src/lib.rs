@@ -19,7 +19,7 @@ mod types;
 pub use catalog::{Callee, Catalog, Input, Origin, Output, Service};
 pub use diagnostic::{Code, Diagnostic, Report, Severity};
 pub use document::{Content, Node};
-pub use field::{Count, Duration, Entries, Expression, Field, Name, Shape, Template};
+pub use field::{Count, Duration, Entries, Expression, Field, Name, OneOrMore, Shape, Template};
 pub use flow::{Flow, FlowFile, Signature};
 pub use record::{Member, Outline};
 pub use settings::Settings;

@@ -4,7 +4,7 @@
 
 use weir_value::{nearest, text};
 
-use crate::{Code, Field, Name, Node, Report, Shape};
+use crate::{Code, Field, Name, Node, Report, Shape, Span};
 
 /// What a record's declaration says.
 #[derive(Debug)]
@@ -63,6 +63,11 @@ pub(crate) fn read_member<T: Field>(node: &Node, key: &str, required: bool, repo
     value.map_or_else(T::default, |value| T::read(value, report))
 }
 
+/// `None` for what need not be written.
+pub(crate) fn write_member<T: Field>(value: &T, key: &str, required: bool) -> Option<(Name, Node)> {
+    (required || *value != T::default()).then(|| (Name::new(key, Span::default()), value.write()))
+}
+
 /// The position of the word that `node` holds.
 pub(crate) fn read_choice(node: &Node, what: &str, words: &[&str], report: &mut Report) -> Option<usize> {
     let word = Name::read(node, report);
@@ -113,6 +118,12 @@ macro_rules! record {
                     $member: $crate::record::read_member(node, $key, $crate::record::is_required!($presence), report),
                 )*}
             }
+
+            pub(crate) fn write_members(&self) -> Vec<($crate::Name, $crate::Node)> {
+                let members: [Option<_>; _] =
+                    [$($crate::record::write_member(&self.$member, $key, $crate::record::is_required!($presence))),*];
+                members.into_iter().flatten().collect()
+            }
         }
 
         impl $crate::Field for $record {
@@ -123,6 +134,10 @@ macro_rules! record {
             fn read(node: &$crate::Node, report: &mut $crate::Report) -> Self {
                 $crate::record::check_keys(node, &[Self::OUTLINE], report);
                 Self::read_members(node, report)
+            }
+
+            fn write(&self) -> $crate::Node {
+                $crate::Content::Mapping(self.write_members()).into()
             }
         }
     )+};
@@ -154,6 +169,10 @@ macro_rules! choice {
             fn read(node: &$crate::Node, report: &mut $crate::Report) -> Self {
                 let position = $crate::record::read_choice(node, $what, Self::WORDS, report);
                 [Self::$first, $(Self::$variant),*][position.unwrap_or(0)]
+            }
+
+            fn write(&self) -> $crate::Node {
+                $crate::Content::Text(Self::WORDS[*self as usize].into()).into()
             }
         }
     )+};

@@ -90,6 +90,7 @@ fn shape(accepted: &Shape) -> Object {
         Shape::List(item) => with(of_types(&["array"]), "items", item),
         Shape::Entries(value) => with(of_types(&["object"]), "additionalProperties", value),
         Shape::Record(outline) => record(&[outline]),
+        Shape::Either(shapes) => Object::from_iter([("anyOf", shapes.iter().map(shape).collect::<List>())]),
         Shape::Step => Object::from_iter([("$ref", "#/definitions/step")]),
     }
 }

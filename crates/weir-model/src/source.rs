@@ -53,11 +53,13 @@ pub struct Span {
 
 impl Default for Span {
     fn default() -> Self {
-        Self { start: u32::MAX, end: u32::MAX }
+        Self::NOWHERE
     }
 }
 
 impl Span {
+    pub const NOWHERE: Self = Self { start: u32::MAX, end: u32::MAX };
+
     pub fn is_nowhere(self) -> bool {
         self == Self::default()
     }

@@ -2,7 +2,7 @@
 
 use weir_value::{Value, text};
 
-use crate::{Code, Field, Name, Node, Report, Shape};
+use crate::{Code, Content, Field, Name, Node, Report, Shape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Type {
@@ -93,5 +93,9 @@ impl Field for Declared {
                 Type::Any
             });
         Self { kind, optional: written.ends_with('?') }
+    }
+
+    fn write(&self) -> Node {
+        Content::Text(text!("{}{}", self.kind.name(), if self.optional { "?" } else { "" })).into()
     }
 }

@@ -14,8 +14,11 @@ pub mod code {
     pub const EXIT: &str = "exit";
     pub const EXPRESSION: &str = "expression";
     pub const INPUT: &str = "input";
+    pub const JOIN_FAILURE: &str = "joinFailure";
+    pub const NO_BRANCH_MATCHED: &str = "noBranchMatched";
     pub const TIMEOUT: &str = "timeout";
     pub const TOO_LARGE: &str = "tooLarge";
+    pub const UNSUPPORTED: &str = "unsupported";
 }
 
 /// Why a step failed. Boxed, so that a `Result` is no larger than its value.

@@ -1,8 +1,8 @@
 //! The computed parts of a step: expressions, data with templates in it, and paths to write to.
 
 use weir_expr::{Context, Expr, SyntaxError, SyntaxErrorKind};
-use weir_model::{Code, Content, Expression, Name, Node, Span, Type};
-use weir_value::{Duration, Fault, Key, Result, Time, Value, text};
+use weir_model::{Code, Content, Entries, Expression, Name, Node, Span, Type};
+use weir_value::{Duration, Fault, Key, Result, Text, Time, Value, text};
 
 use super::Compiler;
 
@@ -21,8 +21,10 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    pub(crate) const PIPELINE: Self = Self { path: Vec::new(), span: Span::NOWHERE };
+
     /// The member of the pipeline that it is, or lies in.
-    pub(crate) fn name(&self) -> Option<&weir_value::Text> {
+    pub(crate) fn name(&self) -> Option<&Text> {
         if let Some(Key::Member(name)) = self.path.first() { Some(name) } else { None }
     }
 }
@@ -65,6 +67,16 @@ impl Compiler<'_, '_> {
                 .hint("leave the quotes out: `${name} == 'x'`");
         }
         self.parsed(written, Expr::parse(written))
+    }
+
+    /// An expression whose names are not those of the pipeline.
+    pub(crate) fn detached_expression(&mut self, Expression(written): &Expression) -> Formula {
+        Formula { expr: self.checked(written, Expr::parse(written)), span: written.span }
+    }
+
+    /// Names with their values, such as a step's `input`.
+    pub(crate) fn members(&mut self, members: &Entries<Node>) -> Vec<(Text, Formula)> {
+        members.iter().map(|(name, value)| (name.value.clone(), self.data(value))).collect()
     }
 
     pub(crate) fn template(&mut self, written: &Name) -> Formula {
@@ -144,16 +156,20 @@ impl Compiler<'_, '_> {
     }
 
     fn parsed(&mut self, written: &Name, parsed: Result<Expr, Vec<SyntaxError>>) -> Formula {
-        let expr = parsed.unwrap_or_else(|errors| {
-            errors.into_iter().for_each(|error| self.refuse(written, error));
-            // Not a constant, so that nothing complains of its value.
-            Expr::variable("".into())
-        });
+        let expr = self.checked(written, parsed);
         for (name, at) in expr.variables().into_iter().filter(|(name, _)| !name.is_empty()) {
             self.names.note_read(name, || self.report.source.span_within(written, at));
         }
         self.reads_input |= expr.reads_context(Context::Input);
         Formula { expr, span: written.span }
+    }
+
+    fn checked(&mut self, written: &Name, parsed: Result<Expr, Vec<SyntaxError>>) -> Expr {
+        parsed.unwrap_or_else(|errors| {
+            errors.into_iter().for_each(|error| self.refuse(written, error));
+            // Not a constant, so that nothing complains of its value.
+            Expr::variable("".into())
+        })
     }
 
     fn refuse(&mut self, written: &Name, error: SyntaxError) {

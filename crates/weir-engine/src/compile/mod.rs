@@ -1,13 +1,17 @@
 //! Checks flows and turns them into nodes. Each step type compiles itself, with the tools that are here.
 
 mod formula;
+mod links;
 mod names;
+mod order;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use formula::{Cast, Formula, Setting, Target};
+use links::Links;
+pub(crate) use links::{Ends, Fence, LinkRef};
 use names::Names;
 use weir_model::{Callee, Catalog, Code, FlowFile, Name, Report, Span, Step};
 use weir_value::{Text, text};
@@ -24,16 +28,25 @@ pub struct Compiled {
 }
 
 pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
-    let mut linker = Linker { catalog, ids: BTreeMap::new(), files: Vec::new(), nodes: Vec::new() };
+    let (ids, files, flows, nodes) = Default::default();
+    let mut linker = Linker { catalog, ids, files, flows, nodes, has_computed_call: false };
     linker.include(entry);
-    let (mut flows, mut reports) = (Vec::new(), Vec::new());
-    while let Some(file) = linker.files.get(flows.len()).cloned() {
-        let (flow, report) = Compiler::new(&mut linker, FlowId(flows.len()), &file).flow(file);
-        flows.push(flow);
-        reports.push(report);
+    let reports = linker.compile_included();
+    if reports.iter().any(Report::has_errors) {
+        return Compiled { program: None, reports };
     }
-    let program = Program { nodes: linker.nodes, flows, vars: catalog.vars(), by_address: OnceLock::new() };
-    Compiled { program: (!reports.iter().any(Report::has_errors)).then_some(program), reports }
+    // Any flow may be called, but a broken one is an error only for the run that does call it.
+    if linker.has_computed_call {
+        for name in catalog.names() {
+            if let Some(Callee::Flow(file)) = catalog.find(&name) {
+                linker.include(file);
+            }
+        }
+        linker.compile_included();
+    }
+    let Linker { ids: flow_ids, flows, nodes, .. } = linker;
+    let program = Program { nodes, flows, flow_ids, vars: catalog.vars(), by_address: OnceLock::new() };
+    Compiled { program: Some(program), reports }
 }
 
 /// What the flows of one program share.
@@ -42,10 +55,24 @@ struct Linker<'c> {
     ids: BTreeMap<Text, FlowId>,
     /// Every flow met so far, compiled or not.
     files: Vec<Arc<FlowFile>>,
+    flows: Vec<CompiledFlow>,
     nodes: Vec<Node>,
+    has_computed_call: bool,
 }
 
 impl Linker<'_> {
+    /// Compiles the flows that are waiting, and those that they call.
+    fn compile_included(&mut self) -> Vec<Report> {
+        let mut reports = Vec::new();
+        while let Some(file) = self.files.get(self.flows.len()).cloned() {
+            let id = FlowId(self.flows.len());
+            let (flow, report) = Compiler::new(self, id, &file).flow(file);
+            self.flows.push(flow);
+            reports.push(report);
+        }
+        reports
+    }
+
     fn include(&mut self, file: Arc<FlowFile>) -> FlowId {
         *self.ids.entry(file.id()).or_insert_with(|| {
             self.files.push(file);
@@ -62,6 +89,7 @@ pub(crate) struct Compiler<'l, 'c> {
     reads_input: bool,
     pub report: Report,
     pub names: Names,
+    pub links: Links,
     pub within: Within,
 }
 
@@ -74,6 +102,14 @@ pub(crate) struct Within {
     pub a_handler: bool,
     /// A handler or `finally`.
     pub the_end_of_a_try: bool,
+    pub suppressed_join_failure: bool,
+}
+
+/// A step, or a named piece of one such as a state, that traces and errors can point at.
+pub(crate) struct Part<'m> {
+    pub type_name: &'static str,
+    pub name: Option<&'m Name>,
+    pub span: Span,
 }
 
 pub(crate) enum Resolved {
@@ -85,8 +121,8 @@ impl<'l, 'c> Compiler<'l, 'c> {
     fn new(linker: &'l mut Linker<'c>, flow: FlowId, file: &FlowFile) -> Self {
         let place = Place { flow: file.id(), path: Text::new(), name: Some(file.id()), source: 0..0 };
         let site = Arc::new(Site { flow, place, type_name: "flow" });
-        let (names, within) = Default::default();
-        Self { linker, site, reads_input: false, report: file.report.clone(), names, within }
+        let (names, links, within) = Default::default();
+        Self { linker, site, reads_input: false, report: file.report.clone(), names, links, within }
     }
 
     fn flow(mut self, file: Arc<FlowFile>) -> (CompiledFlow, Report) {
@@ -94,7 +130,8 @@ impl<'l, 'c> Compiler<'l, 'c> {
         self.names.warn_of_unset(&file.flow.pipeline, &mut self.report);
         let results = self.names.results_since(0);
         let results = self.names.are_all_known().then_some(results);
-        (CompiledFlow { file, root, reads_input: self.reads_input, results }, self.report)
+        let is_broken = self.report.has_errors();
+        (CompiledFlow { file, root, is_broken, reads_input: self.reads_input, results }, self.report)
     }
 
     /// Adds a node to the current step. No two of its nodes may have one `role`.
@@ -128,6 +165,19 @@ impl<'l, 'c> Compiler<'l, 'c> {
     }
 
     pub(crate) fn step(&mut self, key: impl Display, step: &Step) -> NodeId {
+        let part =
+            Part { type_name: step.kind.type_name(), name: step.common.name.as_ref(), span: step.span };
+        let node = self.part(key, part, |compiler| steps::compile_step(compiler, step));
+        self.traced(node)
+    }
+
+    /// Compiles what stands under `key` of the current step as a place of its own.
+    pub(crate) fn part<T>(
+        &mut self,
+        key: impl Display,
+        part: Part<'_>,
+        compile: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = Arc::clone(&self.site);
         let place = Place {
             flow: outer.place.flow.clone(),
@@ -136,13 +186,23 @@ impl<'l, 'c> Compiler<'l, 'c> {
             } else {
                 text!("{}.{key}", outer.place.path)
             },
-            name: step.common.name.as_ref().map(|name| name.value.clone()),
-            source: step.span.range(),
+            name: part.name.map(|name| name.value.clone()),
+            source: part.span.range(),
         };
-        self.site = Arc::new(Site { flow: outer.flow, place, type_name: step.kind.type_name() });
-        let node = steps::compile_step(self, step);
-        self.linker.nodes[node.0 as usize].is_traced = true;
+        self.site = Arc::new(Site { flow: outer.flow, place, type_name: part.type_name });
+        let compiled = compile(self);
         self.site = outer;
+        compiled
+    }
+
+    /// Adds the node whose end a trace reports as that of the current part.
+    pub(crate) fn add_traced(&mut self, op: impl Into<Op>) -> NodeId {
+        let node = self.add("", op);
+        self.traced(node)
+    }
+
+    fn traced(&mut self, node: NodeId) -> NodeId {
+        self.linker.nodes[node.0 as usize].is_traced = true;
         node
     }
 
@@ -164,10 +224,28 @@ impl<'l, 'c> Compiler<'l, 'c> {
         self.site.place.source.clone().into()
     }
 
+    /// The results that a service or flow declares, in order.
+    pub(crate) fn results_of(&self, name: &str) -> Option<Vec<Text>> {
+        match self.find(name)? {
+            Callee::Service(service) => {
+                Some(service.results.iter().map(|result| result.name.into()).collect())
+            }
+            Callee::Flow(file) => Some(file.flow.pipeline.output.as_ref()?.names().cloned().collect()),
+            Callee::Ambiguous(_) => None,
+        }
+    }
+
+    pub(crate) fn note_computed_call(&mut self) {
+        self.linker.has_computed_call = true;
+    }
+
+    fn find(&self, name: &str) -> Option<Callee> {
+        let known = self.linker.ids.get(name).map(|id| Callee::Flow(Arc::clone(&self.linker.files[id.0])));
+        known.or_else(|| self.linker.catalog.find(name))
+    }
+
     pub(crate) fn resolve(&mut self, name: &Name) -> Option<Resolved> {
-        let known =
-            self.linker.ids.get(&name.value).map(|id| Callee::Flow(Arc::clone(&self.linker.files[id.0])));
-        match known.or_else(|| self.linker.catalog.find(name)) {
+        match self.find(name) {
             Some(Callee::Service(service)) => return Some(Resolved::Service(service)),
             Some(Callee::Flow(file)) => {
                 return Some(Resolved::Flow(self.linker.include(Arc::clone(&file)), file));

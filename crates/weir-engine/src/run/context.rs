@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use weir_expr::{Context, Env};
-use weir_value::{Fault, Result, Text, Time, Value, object, text};
+use weir_value::{Fault, Object, Result, Text, Time, Value, object, text};
 
 use super::machine::{Interruption, SLICE};
 use super::{Frame, Machine};
@@ -21,6 +21,9 @@ impl Machine<'_> {
     pub(crate) fn handled_failure(&self) -> Option<&Failure> {
         let failure = self.enclosing_frames().find_map(|frame| match &frame.progress {
             Progress::Try(phase) => phase.failure().map(Some),
+            Progress::States(visit) => visit.failure().map(Some),
+            Progress::Guard(guarding) => guarding.failure.as_ref().map(Some),
+            Progress::Considering(failure) => Some(Some(failure)),
             Progress::Flow(phase) => Some(phase.failure()),
             _ => None,
         });
@@ -49,8 +52,10 @@ impl Machine<'_> {
     }
 
     fn attempt(&self) -> u64 {
-        let attempt = |frame: &Frame| {
-            if let Progress::Retry(tries) = &frame.progress { Some(tries.attempt()) } else { None }
+        let attempt = |frame: &Frame| match &frame.progress {
+            Progress::Retry(attempts) => Some(attempts.current()),
+            Progress::Guard(guarding) => Some(guarding.attempt),
+            _ => None,
         };
         self.enclosing_frames().find_map(attempt).unwrap_or(1)
     }
@@ -122,5 +127,37 @@ impl Env for Machine<'_> {
     fn spend(&self, work: u64) -> Result<()> {
         let before = self.work.replace(self.work.get() + work);
         if before / SLICE == self.work.get() / SLICE { Ok(()) } else { self.check_watch() }
+    }
+}
+
+/// Other names in place of the pipeline's: a service's inputs, or the links of a join.
+pub(crate) struct Overlay<'a> {
+    pub values: Object,
+    pub machine: &'a dyn Env,
+}
+
+impl Env for Overlay<'_> {
+    fn variable(&self, name: &str) -> Option<&Value> {
+        self.values.get(name)
+    }
+
+    fn pipeline(&self) -> Value {
+        self.values.clone().into()
+    }
+
+    fn context(&self, part: Context) -> Value {
+        self.machine.context(part)
+    }
+
+    fn now(&self) -> Time {
+        self.machine.now()
+    }
+
+    fn random(&self) -> u128 {
+        self.machine.random()
+    }
+
+    fn spend(&self, work: u64) -> Result<()> {
+        self.machine.spend(work)
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use weir_value::{Time, Value};
 
 use super::ScopeId;
+use super::links::LinkState;
 use crate::program::NodeId;
 use crate::steps::Progress;
 use crate::{CallId, Failure};
@@ -27,6 +28,8 @@ pub(crate) struct Fiber {
     pub children: BTreeMap<u32, FiberId>,
     /// Children that have ended since the fiber last looked.
     pub ended: VecDeque<EndedChild>,
+    /// Those of the `parallel` that it is running.
+    pub links: Vec<LinkState>,
     pub is_cancelled: bool,
     /// How many of its deadlines have passed, and are still on the stack.
     pub expired_deadlines: u32,
@@ -70,9 +73,9 @@ impl Outcome {
     pub(crate) fn failure(&self) -> Option<&Failure> {
         match self {
             Self::Failed(failure) => Some(failure),
-            Self::Exited(Exit::Flow(failure) | Exit::Loop(failure) | Exit::Parent(failure)) => {
-                failure.as_ref()
-            }
+            Self::Exited(
+                Exit::Flow(failure) | Exit::Loop(failure) | Exit::Pass(failure) | Exit::Parent(failure),
+            ) => failure.as_ref(),
             _ => None,
         }
     }
@@ -93,13 +96,25 @@ impl Outcome {
 pub(crate) enum Exit {
     Flow(Option<Failure>),
     Loop(Option<Failure>),
+    Pass(Option<Failure>),
     Parent(Option<Failure>),
+}
+
+impl Exit {
+    pub(crate) fn into_failure(self) -> Option<Failure> {
+        let (Self::Flow(failure) | Self::Loop(failure) | Self::Pass(failure) | Self::Parent(failure)) = self;
+        failure
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Wait {
     Timer(Timer),
     Call(CallId),
+    Link {
+        owner: FiberId,
+        index: usize,
+    },
     AnyChild,
     /// For children that have been cancelled. This alone cannot be interrupted.
     LastChild,
@@ -130,6 +145,7 @@ impl Fiber {
             order,
             children: BTreeMap::new(),
             ended: VecDeque::new(),
+            links: Vec::new(),
             is_cancelled: false,
             expired_deadlines: 0,
         })

@@ -20,10 +20,16 @@ impl Machine<'_> {
         }
     }
 
+    /// Starts a child that shares the pipeline.
+    pub(crate) fn fork(&mut self, position: u32, start: NodeId) {
+        let scope = self.run.scopes.hold(self.fiber.scope);
+        self.fork_in(position, start, scope);
+    }
+
     /// Starts a child on a copy of the pipeline, with the variables of its pass in front.
     pub(crate) fn fork_private(&mut self, position: u32, start: NodeId, variables: Object) {
         let copy = self.run.scopes.copy(self.fiber.scope);
-        let scope = self.run.scopes.open(ScopeKind::Pass, variables, copy);
+        let scope = self.run.scopes.open(ScopeKind::Pass, variables.into(), copy);
         self.run.scopes.release(copy);
         self.fork_in(position, start, scope);
     }

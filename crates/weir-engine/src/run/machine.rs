@@ -91,16 +91,14 @@ impl<'t> Machine<'t> {
                 }
                 Next::Wait(_) => break Pause::Waiting,
             };
-            next = match attempt {
-                Ok(next) => next,
-                Err(failure) => match self.interruption.take() {
-                    None => Next::End(Outcome::Failed(failure)),
-                    Some(interruption) => {
-                        next = Next::End(Outcome::Cancelled);
-                        break Pause::Interrupted(interruption);
-                    }
-                },
-            };
+            next = attempt.unwrap_or_else(|failure| Next::End(Outcome::Failed(failure)));
+            if let Some(interruption) = self.interruption.get() {
+                // The abandoned computation has not failed. A handler about to start will be stopped anyway.
+                if let Next::End(outcome) = &mut next {
+                    *outcome = Outcome::Cancelled;
+                }
+                break Pause::Interrupted(interruption);
+            }
         };
         self.fiber.next = next;
         self.paused(pause)
@@ -128,11 +126,9 @@ impl<'t> Machine<'t> {
     fn resume(&mut self, Frame { node, progress }: Frame, outcome: Outcome) -> Attempt {
         self.here = node;
         match progress {
-            Progress::Shielded => {}
+            Progress::Shielded | Progress::Considering(_) => {}
             Progress::Traced(started) => self.trace(started, &outcome),
-            Progress::Scoped(outer) => {
-                self.run.scopes.release(std::mem::replace(&mut self.fiber.scope, outer))
-            }
+            Progress::Scoped(outer) => self.leave_scope(outer),
             Progress::Draining(verdict) => return Ok(self.drained(*verdict)),
             Progress::Compensating(compensation) => {
                 return Ok(self.continue_compensation(compensation, outcome));
@@ -151,9 +147,22 @@ impl<'t> Machine<'t> {
             _ => StepStatus::Succeeded,
         };
         let Site { place, type_name, .. } = self.site();
-        let ended =
-            StepEnded { place: place.clone(), type_name, status, started, ended: self.run.now, failure };
-        self.effects.push(Effect::Trace(ended));
+        let (place, type_name, ended) = (place.clone(), (*type_name).into(), self.run.now);
+        let step = StepEnded { place, type_name, status, started, ended, failure };
+        let unheld =
+            self.fiber.frames.iter_mut().rev().try_fold(step, |step, frame| match &mut frame.progress {
+                Progress::Stages(walk) => walk.hold_if_looking_ahead(step),
+                _ => Some(step),
+            });
+        self.effects.extend(unheld.map(Effect::Trace));
+    }
+
+    /// For a part of a step that is passed over without being started.
+    #[inline]
+    pub(crate) fn trace_skipped(&mut self, node: NodeId) {
+        if self.run.tracing {
+            self.at(node, |machine| machine.trace(machine.now(), &Outcome::Skipped));
+        }
     }
 }
 
@@ -161,6 +170,23 @@ impl<'t> Machine<'t> {
 impl<'t> Machine<'t> {
     pub(crate) fn site(&self) -> &'t Site {
         &self.program[self.here].site
+    }
+
+    /// Acts on behalf of `node`, so that errors point there.
+    #[inline]
+    pub(crate) fn at<T>(&mut self, node: NodeId, act: impl FnOnce(&mut Self) -> T) -> T {
+        let here = std::mem::replace(&mut self.here, node);
+        let result = act(self);
+        self.here = here;
+        result
+    }
+
+    /// Evaluates as if a frame with `progress` were on the stack.
+    pub(crate) fn with_frame<T>(&mut self, progress: Progress, evaluate: impl FnOnce(&Self) -> T) -> T {
+        self.push(progress);
+        let result = evaluate(self);
+        self.fiber.frames.pop();
+        result
     }
 
     /// Has the current operation resumed with `progress`, when what follows has ended.
@@ -235,6 +261,26 @@ impl Machine<'_> {
         formula.expr.test(self).map_err(|fault| self.fail_at(fault, formula.span))
     }
 
+    /// What goes with the first condition that holds.
+    #[inline]
+    pub(crate) fn first_true<T: Copy>(&self, choices: &[(Formula, T)]) -> Attempt<Option<T>> {
+        for (condition, choice) in choices {
+            if self.test(condition)? {
+                return Ok(Some(*choice));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Tests with `failure` as `$$.error`.
+    pub(crate) fn test_about(&mut self, formula: &Formula, failure: &Failure) -> Attempt<bool> {
+        self.with_frame(Progress::Considering(failure.clone()), |machine| machine.test(formula))
+    }
+
+    pub(crate) fn evaluate_members(&self, members: &[(Text, Formula)]) -> Attempt<Object> {
+        members.iter().map(|(name, value)| Ok((name, self.evaluate(value)?))).collect()
+    }
+
     pub(crate) fn text(&self, formula: &Formula) -> Attempt<Text> {
         self.evaluate(formula)?.to_text().map_err(|fault| self.fail_at(fault, formula.span))
     }
@@ -283,8 +329,19 @@ impl Machine<'_> {
 
     /// Puts `variables` in front of the current ones, until what follows has ended.
     pub(crate) fn open_scope(&mut self, kind: ScopeKind, variables: Object) {
-        let scope = self.run.scopes.open(kind, variables, self.fiber.scope);
+        let scope = self.run.scopes.open(kind, variables.into(), self.fiber.scope);
         self.use_scope(scope);
+    }
+
+    /// As [`open_scope`](Self::open_scope), for an operation that acts in the scope itself, and so has to
+    /// leave it itself. Gives the scope to return to.
+    pub(crate) fn enter_scope(&mut self, kind: ScopeKind, variables: Value) -> ScopeId {
+        let scope = self.run.scopes.open(kind, variables, self.fiber.scope);
+        std::mem::replace(&mut self.fiber.scope, scope)
+    }
+
+    pub(crate) fn leave_scope(&mut self, outer: ScopeId) {
+        self.run.scopes.release(std::mem::replace(&mut self.fiber.scope, outer));
     }
 
     /// Changes to the pipeline of a called flow, until what follows has ended.

@@ -4,6 +4,7 @@ mod arena;
 mod context;
 mod fiber;
 mod forks;
+mod links;
 mod machine;
 mod saved;
 mod scheduler;
@@ -12,6 +13,7 @@ mod undo_log;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use context::Overlay;
 pub(crate) use fiber::{Exit, Frame, Next, Outcome, Timer, Wait};
 use fiber::{Fiber, FiberId};
 pub(crate) use machine::{Attempt, Machine};

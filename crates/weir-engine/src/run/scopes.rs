@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 use weir_expr::Update;
-use weir_value::{Key, Object, Result, Value};
+use weir_value::{Key, Result, Value};
 
 use super::arena::Arena;
 
@@ -15,6 +15,10 @@ pub(crate) struct ScopeId(u32);
 pub(crate) enum ScopeKind {
     /// The end of a chain, which takes every name that no scope before it has.
     Pipeline { input: Value, call_depth: u32 },
+    /// Stands in for the pipeline, and hides it. Variables behind it stay in view.
+    View,
+    /// The variables of a `scope` step.
+    Local,
     /// A loop's item and index. Each pass has its own, so loops that run side by side cannot clash.
     Pass,
     /// What an `undo` remembers. Writing one of these names brings it back into the live pipeline.
@@ -29,6 +33,12 @@ struct Scope {
     holders: u32,
 }
 
+impl Scope {
+    fn is_pipeline(&self) -> bool {
+        matches!(self.kind, ScopeKind::Pipeline { .. } | ScopeKind::View)
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Scopes(Arena<Scope>);
 
@@ -38,9 +48,9 @@ impl Scopes {
         self.add(ScopeKind::Pipeline { input: kept, call_depth }, input, None)
     }
 
-    pub(super) fn open(&mut self, kind: ScopeKind, variables: Object, outer: ScopeId) -> ScopeId {
+    pub(super) fn open(&mut self, kind: ScopeKind, variables: Value, outer: ScopeId) -> ScopeId {
         let outer = self.hold(outer);
-        self.add(kind, variables.into(), Some(outer))
+        self.add(kind, variables, Some(outer))
     }
 
     /// A private copy of the whole chain.
@@ -70,39 +80,55 @@ impl Scopes {
     }
 
     #[inline]
-    fn chain(&self, id: ScopeId) -> impl Iterator<Item = &Scope> {
-        std::iter::successors(Some(self.0.get(id.0)), |scope| Some(self.0.get(scope.outer?.0)))
+    fn chain(&self, id: ScopeId) -> impl Iterator<Item = (ScopeId, &Scope)> {
+        let with_scope = |id: ScopeId| (id, self.0.get(id.0));
+        std::iter::successors(Some(with_scope(id)), move |(_, scope)| scope.outer.map(with_scope))
     }
 
     fn root(&self, id: ScopeId) -> &Scope {
-        self.chain(id).last().expect("a chain is never empty")
+        self.chain(id).last().expect("a chain is never empty").1
+    }
+
+    fn nearest_pipeline(&self, id: ScopeId) -> (ScopeId, &Scope) {
+        self.chain(id).find(|(_, scope)| scope.is_pipeline()).expect("a chain ends in a pipeline")
     }
 
     #[inline]
     pub(super) fn read(&self, id: ScopeId, name: &str) -> Option<&Value> {
-        let mut scope = self.0.get(id.0);
-        loop {
-            match scope.variables.get(name) {
-                None => scope = self.0.get(scope.outer?.0),
-                found => return found,
-            }
-        }
+        let scope = self.0.get(id.0);
+        scope.variables.get(name).or_else(|| scope.outer.and_then(|_| Some(self.find(id, name)?.1)))
+    }
+
+    /// The nearest scope that has `name` and is not hidden, with the value.
+    fn find(&self, id: ScopeId, name: &str) -> Option<(ScopeId, &Value)> {
+        let mut pipelines = 0;
+        self.chain(id).find_map(|(id, scope)| {
+            pipelines += usize::from(scope.is_pipeline());
+            let is_hidden = pipelines > 1 && scope.is_pipeline();
+            Some((id, scope.variables.get(name).filter(|_| !is_hidden)?))
+        })
     }
 
     pub(super) fn bare_pipeline(&self, id: ScopeId) -> &Value {
-        &self.root(id).variables
+        &self.nearest_pipeline(id).1.variables
     }
 
-    /// `$`: the pipeline with the loop items and recalled values that are in view.
+    /// `$`: the pipeline, with the loop items and recalled values that stand in front of it.
     pub(super) fn pipeline(&self, id: ScopeId) -> Value {
         let scope = self.0.get(id.0);
-        match (scope.outer.map(|outer| self.pipeline(outer)), &scope.variables) {
-            (Some(Value::Object(mut pipeline)), Value::Object(variables)) => {
+        let Some(outer) = scope.outer.filter(|_| !scope.is_pipeline()) else {
+            return scope.variables.clone();
+        };
+        match (self.pipeline(outer), &scope.variables, &scope.kind) {
+            (
+                Value::Object(mut pipeline),
+                Value::Object(variables),
+                ScopeKind::Pass | ScopeKind::Recalled,
+            ) => {
                 variables.iter().for_each(|(name, value)| pipeline.insert(name, value));
                 pipeline.into()
             }
-            (Some(pipeline), _) => pipeline,
-            (None, pipeline) => pipeline.clone(),
+            (pipeline, ..) => pipeline,
         }
     }
 
@@ -116,40 +142,42 @@ impl Scopes {
 
     #[inline]
     pub(super) fn write(&mut self, id: ScopeId, path: &[Key], update: Update) -> Result<()> {
-        self.owner(id, path).update_at(path, |value| update.apply(value))
+        self.owner(id, path).variables.update_at(path, |value| update.apply(value))
     }
 
+    /// A declared variable cannot go, so it becomes null.
     pub(super) fn remove(&mut self, id: ScopeId, path: &[Key]) {
-        self.owner(id, path).remove_at(path);
-    }
-
-    /// The variables among which `path` is to be written.
-    #[inline]
-    fn owner(&mut self, id: ScopeId, path: &[Key]) -> &mut Value {
-        let id = if self.0.get(id.0).outer.is_none() { id } else { self.find_owner(id, path) };
-        &mut self.0.get_mut(id.0).variables
-    }
-
-    fn find_owner(&mut self, mut id: ScopeId, path: &[Key]) -> ScopeId {
-        let mut recalled = None;
-        loop {
-            let scope = self.0.get_mut(id.0);
-            let (Some(Key::Member(name)), Value::Object(variables)) = (path.first(), &mut scope.variables)
-            else {
-                let Some(outer) = scope.outer else { return id };
-                id = outer;
-                continue;
-            };
-            match (scope.outer, &scope.kind) {
-                (Some(outer), ScopeKind::Recalled) => {
-                    (recalled, id) = (recalled.or(variables.remove(name)), outer)
-                }
-                (Some(outer), _) if !variables.contains(name) => id = outer,
-                _ => {
-                    recalled.into_iter().for_each(|value| variables.insert(name, value));
-                    return id;
-                }
+        match (self.owner(id, path), path) {
+            (
+                Scope { kind: ScopeKind::Local, variables: Value::Object(variables), .. },
+                [Key::Member(name)],
+            ) => {
+                variables.insert(name, Value::Null);
             }
+            (scope, _) => scope.variables.remove_at(path),
         }
+    }
+
+    /// The scope in which `path` is to be written.
+    #[inline]
+    fn owner(&mut self, id: ScopeId, path: &[Key]) -> &mut Scope {
+        let id = if self.0.get(id.0).outer.is_none() { id } else { self.find_owner(id, path) };
+        self.0.get_mut(id.0)
+    }
+
+    fn find_owner(&mut self, id: ScopeId, path: &[Key]) -> ScopeId {
+        let Some(Key::Member(name)) = path.first() else { return self.nearest_pipeline(id).0 };
+        let owner = self.find(id, name).map_or_else(|| self.nearest_pipeline(id).0, |(owner, _)| owner);
+        let Scope { kind: ScopeKind::Recalled, variables: Value::Object(recalled), .. } =
+            self.0.get_mut(owner.0)
+        else {
+            return owner;
+        };
+        let value = recalled.remove(name);
+        let live = self.find_owner(id, path);
+        if let Value::Object(variables) = &mut self.0.get_mut(live.0).variables {
+            variables.insert(name, value);
+        }
+        live
     }
 }

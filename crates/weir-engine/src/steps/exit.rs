@@ -19,7 +19,7 @@ impl Exit {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, exit: &step::Exit) -> Self {
         let is_enclosed = match exit.from {
             ExitFrom::Flow => true,
-            ExitFrom::Loop => compiler.within.a_loop,
+            ExitFrom::Loop | ExitFrom::Pass => compiler.within.a_loop,
             ExitFrom::Parent => compiler.within.a_parent,
         };
         if !is_enclosed {
@@ -51,6 +51,7 @@ impl Exit {
         Ok(Next::End(Outcome::Exited(match self.from {
             ExitFrom::Flow => run::Exit::Flow(failure),
             ExitFrom::Loop => run::Exit::Loop(failure),
+            ExitFrom::Pass => run::Exit::Pass(failure),
             ExitFrom::Parent => run::Exit::Parent(failure),
         })))
     }

@@ -3,19 +3,18 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use weir_model::{Code, Name, step};
-use weir_value::{Fault, Key, List, Object, Result, Text, Value, text};
+use weir_model::step;
+use weir_value::{Fault, Key, List, Result, Value};
 
 use super::Progress;
-use crate::compile::{Cast, Compiler, Formula, Setting, Target};
+use super::items::Items;
+use crate::compile::{Cast, Compiler, Fence, Formula, Setting, Target};
 use crate::program::NodeId;
 use crate::run::{Attempt, Exit, Machine, Next, Outcome, ScopeKind, Wait};
 
 #[derive(Debug)]
 pub(crate) struct Loop {
-    items: Formula,
-    item: Text,
-    index: Option<Text>,
+    items: Items,
     /// The item and the index, unless they hide those of an outer loop.
     dropped_after: Vec<Key>,
     concurrency: Option<Setting<Concurrency>>,
@@ -34,7 +33,7 @@ impl Cast for Concurrency {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Passes {
     items: List,
     started: u32,
@@ -42,8 +41,10 @@ pub(crate) struct Passes {
     end: u32,
     concurrency: Option<usize>,
     collected: List,
-    /// Values of concurrent passes that ended before an earlier one did.
-    early: BTreeMap<u32, Value>,
+    /// How many passes, from the first on, `collected` accounts for.
+    settled: u32,
+    /// What concurrent passes gave that ended before an earlier one did.
+    early: BTreeMap<u32, Vec<Value>>,
 }
 
 impl Passes {
@@ -55,26 +56,17 @@ impl Passes {
 
 impl Loop {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, each: &step::Loop) -> Self {
-        let items = compiler.data(&each.items);
-        if items.expr.as_constant().is_some_and(|items| items.as_list().is_none()) {
-            compiler
-                .report
-                .add(Code::WrongValue, items.span, "`in` must be a list")
-                .hint("to read a name, write \"${name}\"");
-        }
-        let item = plain_name(compiler, &each.item);
-        let index =
-            each.index.as_ref().filter(|index| !index.is_empty()).map(|index| plain_name(compiler, index));
-        if let Some(twin) = each.index.as_ref().filter(|index| index.value == item) {
-            compiler.report.add(Code::Conflict, twin.span, "`item` and `index` need different names");
-        }
-        let locals: Vec<Text> = [item.clone()].into_iter().chain(index.clone()).collect();
+        let items = Items::compile(compiler, &each.items, &each.item, each.index.as_ref());
         let dropped_after =
-            locals.iter().filter(|name| !compiler.names.is_local(name)).cloned().map(Key::Member).collect();
+            items.names().filter(|name| !compiler.names.is_local(name)).cloned().map(Key::Member).collect();
 
-        let outer = compiler.names.open_locals(locals);
-        let mut pass =
-            compiler.inside(|within| within.a_loop = true, |compiler| compiler.steps("steps", &each.steps));
+        let outer = compiler.names.open_locals(items.names().cloned());
+        let mut pass = compiler.inside(
+            |within| within.a_loop = true,
+            |compiler| {
+                compiler.fenced(Fence::Repeating("a `loop`"), |compiler| compiler.steps("steps", &each.steps))
+            },
+        );
         if let Some(collect) = &each.collect {
             let value = compiler.data(&collect.value);
             pass.push(compiler.add("collect", Collect(value)));
@@ -83,8 +75,6 @@ impl Loop {
 
         Self {
             items,
-            item,
-            index,
             dropped_after,
             concurrency: each.concurrency.as_ref().map(|limit| compiler.setting(&limit.0)),
             pass: compiler.chain("steps", pass),
@@ -93,18 +83,11 @@ impl Loop {
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
-        let items = match machine.evaluate(&self.items)? {
-            Value::List(items) => items,
-            other => {
-                let fault = Fault::expression(text!("`in` must be a list, not {}", other.describe()));
-                return Err(machine.fail_at(fault, self.items.span));
-            }
-        };
+        let items = self.items.list(machine)?;
         let concurrency = machine.optional_setting(&self.concurrency)?.map(|limit| limit.0.min(items.len()));
         machine.reserve_children(concurrency.unwrap_or(0))?;
         let end = items.len() as u32;
-        let passes =
-            Passes { items, started: 0, end, concurrency, collected: List::new(), early: BTreeMap::new() };
+        let passes = Passes { items, end, concurrency, ..Passes::default() };
         self.go_on(machine, Box::new(passes))
     }
 
@@ -147,19 +130,25 @@ impl Loop {
         outcome: Outcome,
         value: Value,
     ) -> Result<(), Outcome> {
+        if position >= passes.end {
+            return Ok(());
+        }
+        let mut collect = |values: &[Value]| match self.into {
+            Some(_) => passes.collect(position, values).map_err(|fault| Outcome::Failed(machine.fail(fault))),
+            None => Ok(()),
+        };
         match outcome {
-            _ if position >= passes.end => Ok(()),
-            Outcome::Done | Outcome::Skipped if self.into.is_none() => Ok(()),
-            Outcome::Done | Outcome::Skipped => {
-                passes.collect(position, value).map_err(|fault| Outcome::Failed(machine.fail(fault)))
-            }
+            Outcome::Done | Outcome::Skipped => collect(&[value]),
+            Outcome::Exited(Exit::Pass(None)) => collect(&[]),
             // Earlier passes go on, so that the result is what it would be without concurrency.
             Outcome::Exited(Exit::Loop(None)) => {
                 passes.end = position;
                 machine.cancel_children(position..);
                 Ok(())
             }
-            Outcome::Exited(Exit::Loop(Some(failure))) => Err(Outcome::Failed(failure)),
+            Outcome::Exited(Exit::Loop(Some(failure)) | Exit::Pass(Some(failure))) => {
+                Err(Outcome::Failed(failure))
+            }
             other => Err(other),
         }
     }
@@ -168,9 +157,7 @@ impl Loop {
         while passes.started < passes.end && machine.fiber.children.len() < passes.concurrency.unwrap_or(1) {
             let position = passes.started;
             passes.started += 1;
-            let mut variables = Object::with_capacity(2);
-            variables.insert(&self.item, &passes.items[position as usize]);
-            self.index.iter().for_each(|index| variables.insert(index, position));
+            let variables = self.items.variables(&passes.items[position as usize], position as usize);
             if passes.concurrency.is_none() {
                 machine.push(Progress::Loop(passes));
                 machine.open_scope(ScopeKind::Pass, variables);
@@ -196,29 +183,24 @@ impl Loop {
 }
 
 impl Passes {
-    fn collect(&mut self, position: u32, value: Value) -> Result<()> {
-        if position as usize > self.collected.len() {
-            self.early.insert(position, value);
+    fn collect(&mut self, position: u32, values: &[Value]) -> Result<()> {
+        if position > self.settled {
+            self.early.insert(position, values.to_vec());
             return Ok(());
         }
-        self.collected.push(value)?;
-        while let Some(value) = self.early.remove(&(self.collected.len() as u32)) {
-            self.collected.push(value)?;
+        self.collected.extend(values)?;
+        self.settled += 1;
+        while let Some(values) = self.early.remove(&self.settled) {
+            self.collected.extend(&values)?;
+            self.settled += 1;
         }
         Ok(())
     }
 }
 
-fn plain_name(compiler: &mut Compiler<'_, '_>, written: &Name) -> Text {
-    if written.contains(['.', '[', '$']) {
-        compiler.report.add(Code::WrongValue, written.span, "expected a plain name, such as `line`");
-    }
-    written.value.clone()
-}
-
-/// The end of a pass: hands the loop its value.
+/// Hands a value to the operation below: what a pass collects, a branch gives or a condition tests.
 #[derive(Debug)]
-pub(crate) struct Collect(Formula);
+pub(crate) struct Collect(pub(super) Formula);
 
 impl Collect {
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {

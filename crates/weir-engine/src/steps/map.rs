@@ -26,8 +26,7 @@ impl Map {
         let mut assignments: Vec<Assignment> = Vec::new();
         let replace = map.replace.iter().map(|value| (None, value));
         for (path, value) in replace.chain(map.set.iter().map(|(path, value)| (Some(path), value))) {
-            let target =
-                path.map_or(Target { path: Vec::new(), span: value.span }, |path| compiler.path(path));
+            let target = path.map_or(Target::PIPELINE, |path| compiler.path(path));
             let value = compiler.data(value);
             let accumulates = value.expr.variables().iter().any(|(read, _)| Some(*read) == target.name());
             compiler.names.note_write(target.name(), accumulates);

@@ -6,13 +6,20 @@
 mod branch;
 mod condition;
 mod exit;
+mod filter;
 mod flow;
 mod invoke;
+mod items;
+mod linked;
 mod r#loop;
 mod map;
+mod parallel;
 mod repeat;
 mod retry;
+mod scope;
 mod sequence;
+mod stages;
+mod states;
 mod throw;
 mod timeout;
 mod r#try;
@@ -23,10 +30,11 @@ pub(crate) use flow::compile_flow;
 pub(crate) use sequence::Block;
 use serde::{Deserialize, Serialize};
 use weir_model::Step;
-use weir_model::step::Kind;
+use weir_model::step::{Common, Kind};
 use weir_value::Time;
 
-use crate::compile::Compiler;
+use crate::Failure;
+use crate::compile::{Compiler, Fence};
 use crate::program::NodeId;
 use crate::run::{Attempt, Compensation, Machine, Outcome, Region, ScopeId};
 
@@ -53,6 +61,8 @@ macro_rules! operations {
             /// The outcome to end with, once the cancelled children have unwound.
             Draining(Box<Outcome>),
             Compensating(Compensation),
+            /// The error that a `when` is being tested on.
+            Considering(Failure),
             $($resumed($progress),)+
         }
 
@@ -105,6 +115,13 @@ operations! {
         Repeat(repeat::Repeat, repeat::Passes),
         Try(r#try::Try, r#try::Phase),
         Invoke(invoke::Invoke, ()),
+        Scope(scope::Scope, ()),
+        States(states::States, states::Visit),
+        Parallel(parallel::Parallel, Vec<weir_value::Value>),
+        Linked(linked::Linked, Option<usize>),
+        Stages(stages::Stages, Box<stages::Walk>),
+        Guard(stages::guard::Guard, stages::guard::Guarding),
+        Then(stages::guard::Then, ()),
         Flow(flow::Flow, flow::Phase),
         Timeout(timeout::Timeout, Box<timeout::Deadline>),
         Retry(retry::Retry, retry::Attempts),
@@ -118,6 +135,8 @@ impl Progress {
         match self {
             Self::Loop(passes) => passes.current(),
             Self::Repeat(passes) => Some(passes.ended),
+            Self::States(visit) => Some(visit.number),
+            Self::Stages(walk) => Some(walk.passes),
             Self::Invoke(()) => Some(0),
             Self::Compensating(compensation) => Some(compensation.serial),
             _ => None,
@@ -137,8 +156,42 @@ impl Progress {
 
 /// The step's own operation inside its policies. The outermost comes last.
 pub(crate) fn compile_step(compiler: &mut Compiler<'_, '_>, step: &Step) -> NodeId {
-    let writes_before = compiler.names.write_count();
-    let op: Op = match &step.kind {
+    let Common { name, condition, join, suppress_join_failure, timeout, retry, undo, .. } = &step.common;
+    let outer = compiler.within;
+    compiler.within.suppressed_join_failure = suppress_join_failure.unwrap_or(outer.suppressed_join_failure);
+    let (writes_before, sources_before) = (compiler.names.write_count(), compiler.links.source_count());
+    let start = compiler.links.order.advance();
+
+    let op = match retry.0.is_empty() {
+        true => compile_op(compiler, step),
+        false => {
+            compiler.fenced(Fence::Repeating("a step that is retried"), |compiler| compile_op(compiler, step))
+        }
+    };
+    let mut node = compiler.add("", op);
+    if let Some(limit) = timeout {
+        node = timeout::Timeout::wrap(compiler, limit, node);
+    }
+    if !retry.0.is_empty() {
+        node = retry::Retry::wrap(compiler, &retry.0, node);
+    }
+    if let Some(undo) = undo {
+        node = undo::Undoable::wrap(compiler, step, undo, writes_before, node);
+    }
+    if let Some(condition) = condition {
+        node = condition::Condition::wrap(compiler, condition, node);
+    }
+
+    compiler.links.order.advance();
+    let ends = name.as_ref().map(|name| compiler.links.ends_of(name, start)).unwrap_or_default();
+    let leaving = compiler.links.leaving_since(sources_before);
+    node = linked::Linked::wrap(compiler, join.as_ref(), ends, leaving, node);
+    compiler.within = outer;
+    node
+}
+
+fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
+    match &step.kind {
         Kind::Unreadable => {
             compiler.names.note_write(None, false);
             Block::new(Vec::new()).into()
@@ -154,19 +207,13 @@ pub(crate) fn compile_step(compiler: &mut Compiler<'_, '_>, step: &Step) -> Node
         Kind::Try(attempt) => r#try::Try::compile(compiler, attempt).into(),
         Kind::Throw(throw) => throw::Throw::compile(compiler, throw).into(),
         Kind::Compensate(_) => undo::Compensate::compile(compiler).into(),
-    };
-    let mut node = compiler.add("", op);
-    if let Some(limit) = &step.common.timeout {
-        node = timeout::Timeout::wrap(compiler, limit, node);
+        Kind::Script(_) => {
+            compiler.report.add(weir_model::Code::Unsupported, step.span, "`script` is not supported");
+            Block::new(Vec::new()).into()
+        }
+        Kind::Scope(scope) => scope::Scope::compile(compiler, scope).into(),
+        Kind::States(states) => states::States::compile(compiler, states).into(),
+        Kind::Parallel(parallel) => parallel::Parallel::compile(compiler, parallel).into(),
+        Kind::Stages(stages) => stages::Stages::compile(compiler, stages).into(),
     }
-    if let Some(retry) = &step.common.retry {
-        node = retry::Retry::wrap(compiler, retry, node);
-    }
-    if let Some(undo) = &step.common.undo {
-        node = undo::Undoable::wrap(compiler, step, undo, writes_before, node);
-    }
-    if let Some(condition) = &step.common.condition {
-        node = condition::Condition::wrap(compiler, condition, node);
-    }
-    node
 }

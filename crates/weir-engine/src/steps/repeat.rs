@@ -6,7 +6,7 @@ use weir_value::{Duration, code};
 
 use super::Progress;
 use crate::Failure;
-use crate::compile::{Compiler, Formula, Setting};
+use crate::compile::{Compiler, Fence, Formula, Setting};
 use crate::program::NodeId;
 use crate::run::{Attempt, Exit, Machine, Next, Outcome};
 
@@ -37,8 +37,14 @@ impl Repeat {
             until: repeat.until.as_ref().map(|test| compiler.expression(test)),
             repeat_on: repeat.repeat_on,
             interval: repeat.interval.as_ref().map(|interval| compiler.setting(&interval.0)),
-            body: compiler
-                .inside(|within| within.a_loop = true, |compiler| compiler.block("steps", &repeat.steps)),
+            body: compiler.inside(
+                |within| within.a_loop = true,
+                |compiler| {
+                    compiler.fenced(Fence::Repeating("a `repeat`"), |compiler| {
+                        compiler.block("steps", &repeat.steps)
+                    })
+                },
+            ),
         }
     }
 
@@ -73,6 +79,9 @@ impl Repeat {
                 None => {}
             },
             Outcome::Exited(Exit::Loop(failure)) => return Ok(Next::End(Outcome::of_exit(failure))),
+            Outcome::Exited(Exit::Pass(failure)) => {
+                return self.resume(machine, passes, Outcome::of_exit(failure));
+            }
             other => return Ok(Next::End(other)),
         }
         if !has_paused {

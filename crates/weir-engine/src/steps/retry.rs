@@ -3,40 +3,84 @@
 use serde::{Deserialize, Serialize};
 use weir_expr::Env;
 use weir_model::{Code, Content, step};
-use weir_value::{Duration, Fault, Text, code};
+use weir_value::{Duration, Fault, code};
 
 use super::Progress;
+use super::filter::ErrorFilter;
 use crate::compile::{Compiler, Setting};
 use crate::program::NodeId;
 use crate::run::{Attempt, Machine, Next, Outcome};
 
 #[derive(Debug)]
 pub(crate) struct Retry {
+    policies: Vec<Policy>,
+    body: NodeId,
+}
+
+#[derive(Debug)]
+struct Policy {
+    filter: ErrorFilter,
     count: Setting<i64>,
     initial_interval: Option<Setting<Duration>>,
     max_interval: Option<Setting<Duration>>,
     backoff_rate: f64,
     /// The largest share of a pause that chance may take off.
     jitter: f64,
-    codes: Option<Vec<Text>>,
-    body: NodeId,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attempts {
-    failed: u32,
+    /// By policy. Empty until one is needed.
+    retries: Box<[u32]>,
     is_pausing: bool,
 }
 
 impl Attempts {
     /// From 1.
-    pub(crate) fn attempt(self) -> u64 {
-        u64::from(self.failed) + 1
+    pub(crate) fn current(&self) -> u64 {
+        1 + self.retries.iter().copied().map(u64::from).sum::<u64>()
     }
 }
 
 impl Retry {
-    pub(super) fn wrap(compiler: &mut Compiler<'_, '_>, retry: &step::Retry, body: NodeId) -> NodeId {
+    pub(super) fn wrap(compiler: &mut Compiler<'_, '_>, policies: &[step::Retry], body: NodeId) -> NodeId {
+        let policies = policies.iter().map(|policy| Policy::compile(compiler, policy)).collect();
+        compiler.add("retry", Self { policies, body })
+    }
+
+    pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        machine.enter(Progress::Retry(Attempts::default()), self.body)
+    }
+
+    pub(super) fn resume(&self, machine: &mut Machine<'_>, attempts: Attempts, outcome: Outcome) -> Attempt {
+        let Attempts { mut retries, is_pausing } = attempts;
+        let failure = match outcome {
+            Outcome::Done if is_pausing => {
+                return machine.enter(Progress::Retry(Attempts { retries, is_pausing: false }), self.body);
+            }
+            Outcome::Failed(failure) => failure,
+            other => return Ok(Next::End(other)),
+        };
+        let filters = self.policies.iter().map(|policy| &policy.filter);
+        let Some(position) = ErrorFilter::first(filters, machine, &failure)? else { return Err(failure) };
+        let policy = &self.policies[position];
+        if retries.is_empty() {
+            retries = vec![0; self.policies.len()].into();
+        }
+        // What is too large once is too large again.
+        let is_futile = policy.filter.codes.is_none() && failure.fault().code() == code::TOO_LARGE;
+        if is_futile || i64::from(retries[position]) >= machine.setting(&policy.count)? {
+            return Err(failure);
+        }
+        let pause = policy.pause(machine, retries[position], failure.fault())?;
+        retries[position] = retries[position].saturating_add(1);
+        machine.push(Progress::Retry(Attempts { retries, is_pausing: true }));
+        Ok(machine.sleep(pause))
+    }
+}
+
+impl Policy {
+    fn compile(compiler: &mut Compiler<'_, '_>, retry: &step::Retry) -> Self {
         if let Some(rate) = retry.backoff_rate.as_ref().filter(|rate| rate.is_negative()) {
             compiler.report.add(Code::WrongValue, rate.span, "`backoffRate` cannot be negative");
         }
@@ -49,7 +93,8 @@ impl Retry {
                 0.0
             }
         });
-        let op = Self {
+        Self {
+            filter: ErrorFilter::compile(compiler, &retry.on, &retry.when),
             count: compiler.setting(&retry.count.0),
             initial_interval: retry.initial_interval.as_ref().map(|interval| compiler.setting(&interval.0)),
             max_interval: retry.max_interval.as_ref().map(|interval| compiler.setting(&interval.0)),
@@ -60,39 +105,6 @@ impl Retry {
                 .filter(|rate| !rate.is_zero())
                 .map_or(1.0, |rate| rate.to_f64()),
             jitter,
-            codes: retry.on.as_ref().map(|codes| codes.iter().map(|code| code.value.clone()).collect()),
-            body,
-        };
-        compiler.add("retry", op)
-    }
-
-    pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
-        machine.enter(Progress::Retry(Attempts { failed: 0, is_pausing: false }), self.body)
-    }
-
-    pub(super) fn resume(&self, machine: &mut Machine<'_>, attempts: Attempts, outcome: Outcome) -> Attempt {
-        let Attempts { failed, is_pausing } = attempts;
-        match &outcome {
-            Outcome::Done if is_pausing => {
-                machine.enter(Progress::Retry(Attempts { failed, is_pausing: false }), self.body)
-            }
-            Outcome::Failed(failure)
-                if self.covers(failure.fault()) && i64::from(failed) < machine.setting(&self.count)? =>
-            {
-                let pause = self.pause(machine, failed, failure.fault())?;
-                machine
-                    .push(Progress::Retry(Attempts { failed: failed.saturating_add(1), is_pausing: true }));
-                Ok(machine.sleep(pause))
-            }
-            _ => Ok(Next::End(outcome)),
-        }
-    }
-
-    fn covers(&self, fault: &Fault) -> bool {
-        match &self.codes {
-            Some(codes) => codes.iter().any(|code| fault.matches(code)),
-            // What is too large once is too large again.
-            None => fault.code() != code::TOO_LARGE,
         }
     }
 

@@ -5,7 +5,7 @@ use weir_model::step::{self, ExitOn};
 
 use super::Progress;
 use crate::Failure;
-use crate::compile::Compiler;
+use crate::compile::{Compiler, LinkRef};
 use crate::program::NodeId;
 use crate::run::{Attempt, Exit, Machine, Next, Outcome};
 
@@ -36,7 +36,8 @@ impl Block {
 #[derive(Debug)]
 pub(crate) struct Sequence {
     exit_on: ExitOn,
-    steps: Vec<NodeId>,
+    /// Each with the links that leave it.
+    steps: Vec<(NodeId, Vec<LinkRef>)>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -47,8 +48,16 @@ pub(crate) struct Position {
 
 impl Sequence {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, sequence: &step::Sequence) -> Self {
-        let steps = compiler
-            .inside(|within| within.a_parent = true, |compiler| compiler.steps("steps", &sequence.steps));
+        let compile = |compiler: &mut Compiler<'_, '_>| {
+            let steps = sequence.steps.iter().enumerate();
+            steps
+                .map(|(index, step)| {
+                    compiler
+                        .with_links_leaving(|compiler| compiler.step(format_args!("steps[{index}]"), step))
+                })
+                .collect()
+        };
+        let steps = compiler.inside(|within| within.a_parent = true, compile);
         Self { exit_on: sequence.exit_on, steps }
     }
 
@@ -60,12 +69,20 @@ impl Sequence {
         let Position { next, mut last_failure } = position;
         match (outcome, self.exit_on) {
             (Outcome::Done, ExitOn::Success) => return Ok(Next::DONE),
-            (Outcome::Failed(failure), ExitOn::Success) => last_failure = Some(failure),
-            (Outcome::Done | Outcome::Skipped, _) | (Outcome::Failed(_), ExitOn::Done) => {}
+            (Outcome::Done | Outcome::Skipped, _) => {}
+            (Outcome::Failed(failure), ExitOn::Success | ExitOn::Done) => {
+                last_failure = Some(failure).filter(|_| self.exit_on == ExitOn::Success);
+                // With no step left to try, the failure has not been stopped.
+                if last_failure.is_none() || next < self.steps.len() {
+                    machine.kill_links(&self.steps[next - 1].1);
+                }
+            }
             (outcome, _) => return Ok(end_parent(outcome)),
         }
         match self.steps.get(next) {
-            Some(&step) => machine.enter(Progress::Sequence(Position { next: next + 1, last_failure }), step),
+            Some(&(step, _)) => {
+                machine.enter(Progress::Sequence(Position { next: next + 1, last_failure }), step)
+            }
             None => Ok(Next::End(Outcome::of_exit(last_failure))),
         }
     }

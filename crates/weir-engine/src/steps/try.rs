@@ -1,11 +1,11 @@
 //! The `try` step.
 
 use serde::{Deserialize, Serialize};
-use weir_model::{Step, step};
-use weir_value::Text;
+use weir_model::{Code, Step, step};
 
 use super::Progress;
-use crate::compile::{Compiler, Within};
+use super::filter::ErrorFilter;
+use crate::compile::{Compiler, Fence, LinkRef};
 use crate::program::NodeId;
 use crate::run::{Attempt, Machine, Next, Outcome, Region};
 use crate::{Effect, Failure};
@@ -15,14 +15,14 @@ const ERROR_MESSAGE: &str = "_error";
 #[derive(Debug)]
 pub(crate) struct Try {
     body: NodeId,
+    links_leaving_body: Vec<LinkRef>,
     handlers: Vec<Handler>,
     finally: Option<NodeId>,
 }
 
 #[derive(Debug)]
 struct Handler {
-    /// `None` takes every error.
-    codes: Option<Vec<Text>>,
+    filter: ErrorFilter,
     body: NodeId,
 }
 
@@ -53,25 +53,30 @@ impl Phase {
 
 impl Try {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, attempt: &step::Try) -> Self {
-        let body = compiler.block("steps", &attempt.steps);
-        let mut handler = |key: &str, codes, steps: &[Step]| {
-            compiler.names.note_write(Some(&ERROR_MESSAGE.into()), true);
-            let enter = |within: &mut Within| (within.a_handler, within.the_end_of_a_try) = (true, true);
-            Handler { codes, body: compiler.inside(enter, |compiler| compiler.block(key, steps)) }
-        };
-        let mut handlers = Vec::new();
-        for (position, catch) in attempt.catches.iter().flatten().enumerate() {
-            let codes = catch.on.iter().map(|code| code.value.clone()).collect();
-            handlers.push(handler(&format!("catches[{position}].steps"), Some(codes), &catch.steps));
-        }
-        if attempt.catch.is_some() || (attempt.catches.is_none() && attempt.finally.is_none()) {
-            handlers.push(handler("catch", None, attempt.catch.as_deref().unwrap_or_default()));
-        }
-        let finally = attempt.finally.as_ref().map(|steps| {
-            compiler
-                .inside(|within| within.the_end_of_a_try = true, |compiler| compiler.block("finally", steps))
-        });
-        Self { body, handlers, finally }
+        compiler.fenced(Fence::Try, |compiler| {
+            let (body, links_leaving_body) =
+                compiler.with_links_leaving(|compiler| compiler.block("steps", &attempt.steps));
+            let mut handlers = Vec::new();
+            for (position, catch) in attempt.catches.iter().flatten().enumerate() {
+                if let Some(next) = &catch.next {
+                    compiler.report.add(
+                        Code::Misplaced,
+                        next.span,
+                        "only the `catches` of a state have a `next`",
+                    );
+                }
+                let filter = ErrorFilter::compile(compiler, &catch.on, &catch.when);
+                let body = compile_end(compiler, &format!("catches[{position}].steps"), &catch.steps, true);
+                handlers.push(Handler { filter, body });
+            }
+            if attempt.catch.is_some() || (attempt.catches.is_none() && attempt.finally.is_none()) {
+                let body = compile_end(compiler, "catch", attempt.catch.as_deref().unwrap_or_default(), true);
+                handlers.push(Handler { filter: ErrorFilter::default(), body });
+            }
+            let finally =
+                attempt.finally.as_ref().map(|steps| compile_end(compiler, "finally", steps, false));
+            Self { body, links_leaving_body, handlers, finally }
+        })
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
@@ -90,16 +95,23 @@ impl Try {
     }
 
     fn handle(&self, machine: &mut Machine<'_>, region: Region, failure: Failure) -> Attempt {
-        let takes = |handler: &&Handler| {
-            handler.codes.as_ref().is_none_or(|codes| codes.iter().any(|code| failure.fault().matches(code)))
-        };
-        let Some(handler) = self.handlers.iter().find(takes) else {
-            return self.close(machine, region, Outcome::Failed(failure));
-        };
-        if machine.bare_pipeline().as_object().is_some() {
+        match self.choose_handler(machine, &failure) {
+            Ok(Some(handler)) => {
+                machine.kill_links(&self.links_leaving_body);
+                machine.enter(Progress::Try(Phase::Handling(region, failure)), handler.body)
+            }
+            Ok(None) => self.close(machine, region, Outcome::Failed(failure)),
+            Err(instead) => self.close(machine, region, Outcome::Failed(instead)),
+        }
+    }
+
+    fn choose_handler(&self, machine: &mut Machine<'_>, failure: &Failure) -> Attempt<Option<&Handler>> {
+        let chosen =
+            ErrorFilter::first(self.handlers.iter().map(|handler| &handler.filter), machine, failure)?;
+        if chosen.is_some() && machine.bare_pipeline().as_object().is_some() {
             machine.write_name(ERROR_MESSAGE.into(), failure.fault().message().into())?;
         }
-        machine.enter(Progress::Try(Phase::Handling(region, failure)), handler.body)
+        Ok(chosen.map(|position| &self.handlers[position]))
     }
 
     fn close(&self, machine: &mut Machine<'_>, region: Region, outcome: Outcome) -> Attempt {
@@ -108,6 +120,15 @@ impl Try {
         machine.push(Progress::Try(Phase::Closing(region, Box::new(outcome))));
         machine.enter(Progress::Shielded, finally)
     }
+}
+
+/// A handler, or `finally`.
+fn compile_end(compiler: &mut Compiler<'_, '_>, key: &str, steps: &[Step], is_handler: bool) -> NodeId {
+    compiler.names.note_write(Some(&ERROR_MESSAGE.into()), true);
+    compiler.inside(
+        |within| (within.a_handler, within.the_end_of_a_try) = (within.a_handler || is_handler, true),
+        |compiler| compiler.fenced(Fence::Handler, |compiler| compiler.block(key, steps)),
+    )
 }
 
 /// A cleanup that fails or exits decides the outcome, unless the work was cancelled. An error that

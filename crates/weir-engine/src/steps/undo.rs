@@ -6,7 +6,7 @@ use weir_model::{Code, Step};
 use weir_value::{Object, Text};
 
 use super::Progress;
-use crate::compile::{Compiler, Within};
+use crate::compile::{Compiler, Fence, Within};
 use crate::program::NodeId;
 use crate::run::{Attempt, Machine, Next, Outcome};
 
@@ -31,8 +31,15 @@ impl Undoable {
         let inputs = if let Kind::Invoke(invoke) = &step.kind { &invoke.input[..] } else { &[] };
         let outer = compiler.names.open_locals(inputs.iter().map(|(name, _)| name.value.clone()));
         // An undo runs long after the loops and handlers around its step have ended.
-        let undo =
-            compiler.inside(|within| *within = Within::default(), |compiler| compiler.block("undo", undo));
+        let undo = compiler.inside(
+            |within| {
+                *within =
+                    Within { suppressed_join_failure: within.suppressed_join_failure, ..Within::default() }
+            },
+            |compiler| {
+                compiler.fenced(Fence::Repeating("an `undo`"), |compiler| compiler.block("undo", undo))
+            },
+        );
         compiler.names.close_locals(outer);
         compiler.add("undoable", Self { results, undo, body })
     }

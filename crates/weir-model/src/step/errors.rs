@@ -1,7 +1,7 @@
 //! The steps that raise errors, handle them and reverse work.
 
 use crate::record::record;
-use crate::{Name, Node, Step, Template};
+use crate::{Expression, Name, Node, Step, Template};
 
 record! {
     /// Handles the errors of its steps.
@@ -30,10 +30,14 @@ record! {
     }
 
     pub struct Catch {
-        /// Error codes. `http.5xx` matches a whole class.
-        required "on" => on: Vec<Name>,
+        /// Error codes. `http.5xx` matches a whole class. Default: any.
+        optional "on" => on: Option<Vec<Name>>,
+        /// Takes the error only if this is true. It sees `$$.error`.
+        optional "when" => when: Option<Expression>,
         /// The handler.
-        required "steps" => steps: Vec<Step>,
+        optional "steps" => steps: Vec<Step>,
+        /// Only in a state: the state to go to afterwards.
+        optional "next" => next: Option<Name>,
     }
 
     /// Raises an error. With no keys, in a handler, it raises the handler's own error again.

@@ -1,14 +1,23 @@
 //! Steps: what all of them share, and the table of their types.
 
 mod errors;
+mod parallel;
+mod stages;
+mod states;
 mod structured;
 
 pub use errors::*;
+pub use parallel::*;
+pub use stages::*;
+pub use states::*;
 pub use structured::*;
 use weir_value::{Number, nearest};
 
 use crate::record::{check_keys, read_choice, record};
-use crate::{Code, Count, Duration, Expression, Field, Name, Node, Outline, Report, Shape, Span, Spanned};
+use crate::{
+    Code, Content, Count, Duration, Expression, Field, Name, Node, OneOrMore, Outline, Report, Shape, Span,
+    Spanned,
+};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Step {
@@ -20,19 +29,26 @@ pub struct Step {
 record! {
     /// The keys that every step may have.
     pub struct Common {
+        /// What traces, errors and links call the step.
+        optional "name" => name: Option<Name>,
         /// Which kind of step this is.
         required "type" => type_name: Name,
-        /// What traces and errors call the step.
-        optional "name" => name: Option<Name>,
         /// What the step is for.
         optional "description" => description: Option<Name>,
         /// If this is false, the step is skipped.
         optional "condition" => condition: Option<Expression>,
+        /// For the target of links in a `parallel`: whether to run, once they are all set. It may use only
+        /// their names, `&&`, `||`, `!`, `==` and `!=`. Default: any is true.
+        optional "join" => join: Option<Expression>,
+        /// Whether a false join skips the step instead of failing with `joinFailure`. The steps inside
+        /// inherit it. Default: false.
+        optional "suppressJoinFailure" => suppress_join_failure: Option<bool>,
         /// How long each attempt may take; 0 is no limit. The work is then stopped, `finally` blocks
         /// inside it run, and the step fails with `timeout`.
         optional "timeout" => timeout: Option<Duration>,
-        /// Runs the step again when it fails.
-        optional "retry" => retry: Option<Retry>,
+        /// Runs the step again when it fails. Of several policies, the first that covers the error decides,
+        /// and each counts its own attempts.
+        optional "retry" => retry: OneOrMore<Retry>,
         /// Steps that reverse this one, once it has completed. They run on `compensate`, and when the
         /// flow fails or is cancelled.
         optional "undo" => undo: Option<Vec<Step>>,
@@ -53,6 +69,8 @@ record! {
         optional "jitter" => jitter: Option<Node>,
         /// The error codes to retry. Default: all but `tooLarge`.
         optional "on" => on: Option<Vec<Name>>,
+        /// Retries only if this is true. It sees `$$.error`.
+        optional "when" => when: Option<Expression>,
     }
 }
 
@@ -80,15 +98,30 @@ macro_rules! step_types {
                     $(Self::$record(_) => $name,)+
                 }
             }
+
+            fn write_members(&self) -> Vec<(Name, Node)> {
+                match self {
+                    Self::Unreadable => Vec::new(),
+                    $(Self::$record(record) => record.write_members(),)+
+                }
+            }
         }
+
+        $(impl From<$record> for Kind {
+            fn from(record: $record) -> Self {
+                Self::$record(Box::new(record))
+            }
+        })+
     };
 }
 
 step_types! {
     "invoke" => Invoke,
     "map" => Map,
+    "script" => Script,
     "branch" => Branch,
     "sequence" => Sequence,
+    "scope" => Scope,
     "loop" => Loop,
     "repeat" => Repeat,
     "wait" => Wait,
@@ -96,6 +129,21 @@ step_types! {
     "try" => Try,
     "throw" => Throw,
     "compensate" => Compensate,
+    "states" => States,
+    "parallel" => Parallel,
+    "stages" => Stages,
+}
+
+impl Step {
+    /// A step with no name and no policies. Errors in it point at `span`.
+    pub fn new(kind: impl Into<Kind>, span: Span) -> Self {
+        let kind = kind.into();
+        Self {
+            common: Common { type_name: Name::new(kind.type_name(), span), ..Common::default() },
+            kind,
+            span,
+        }
+    }
 }
 
 impl Field for Step {
@@ -122,5 +170,15 @@ impl Field for Step {
             READERS[position](node, report)
         });
         Self { common: Common::read_members(node, report), kind, span: node.span }
+    }
+
+    /// What the step is and whether it runs, then what it does, then its policies.
+    fn write(&self) -> Node {
+        let mut entries = self.common.write_members();
+        let is_policy =
+            |(key, _): &(Name, Node)| matches!(key.as_str(), "timeout" | "retry" | "undo" | "checkpoint");
+        let policies = entries.iter().position(is_policy).unwrap_or(entries.len());
+        entries.splice(policies..policies, self.kind.write_members());
+        Node { content: Content::Mapping(entries), span: self.span }
     }
 }

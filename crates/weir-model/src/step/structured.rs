@@ -16,7 +16,8 @@ record! {
     ///   output: {result: answer}
     /// ```
     pub struct Invoke {
-        /// The service or flow to call, as `namespace:Name`.
+        /// The service or flow to call, as `namespace:Name`. A template may name any flow of the project,
+        /// but no built-in service; that flow gets only what `input` lists.
         required "service" => service: Name,
         /// Values for the service's inputs. They are not written to the pipeline.
         optional "input" => input: Entries<Node>,
@@ -42,6 +43,26 @@ record! {
         optional "set" => set: Entries<Node>,
         /// Paths to remove, if they are there.
         optional "drop" => drop: Vec<Name>,
+    }
+
+    /// Runs JavaScript, in which the pipeline's members are variables. The value of its last expression
+    /// is the result.
+    ///
+    /// ```yaml
+    /// - type: script
+    ///   code: "[3, 1, 2].sort().join(separator)"
+    ///   input: {separator: "-"}
+    ///   into: sorted
+    /// ```
+    pub struct Script {
+        /// The script. It is never a template.
+        required "code" => code: Name,
+        /// More variables for the script. They are not written to the pipeline.
+        optional "input" => input: Entries<Node>,
+        /// Where the result goes. Default: `result`.
+        optional "into" => into: Option<Name>,
+        /// Variables of the script whose final values come out too, each with where it goes.
+        optional "output" => output: Entries<Name>,
     }
 
     /// Runs the first case that fits, or `$default`, or nothing.
@@ -72,6 +93,23 @@ record! {
         /// `FAILURE`, the default, stops at the first step that fails. `SUCCESS` stops at the first that
         /// succeeds, and fails with the last error if none does. `DONE` runs all, and always succeeds.
         optional "exitOn" => exit_on: ExitOn,
+        /// The steps, in order.
+        required "steps" => steps: Vec<Step>,
+    }
+
+    /// Groups steps, with variables of their own.
+    ///
+    /// The variables start afresh each time, hide members of the pipeline with the same names, and are
+    /// no part of `$` or of the output.
+    ///
+    /// ```yaml
+    /// - type: scope
+    ///   variables: {rate: 0.19}
+    ///   steps: [{type: map, set: {tax: "${200 * rate}"}}]
+    /// ```
+    pub struct Scope {
+        /// Names with their first values.
+        optional "variables" => variables: Entries<Node>,
         /// The steps, in order.
         required "steps" => steps: Vec<Step>,
     }
@@ -154,8 +192,8 @@ record! {
     /// - {type: exit, condition: "len(orders) == 0", signal: SUCCESS}
     /// ```
     pub struct Exit {
-        /// `flow`, the default; the nearest `loop` or `repeat`; or the `parent`, which is the nearest
-        /// `sequence` or case of a `branch`.
+        /// `flow`, the default; the nearest `loop`, which may also be a `repeat` or a loop of `stages`; only
+        /// the current `pass` of that; or the `parent`, which is the nearest `sequence` or case of a `branch`.
         optional "from" => from: ExitFrom,
         /// `FAILURE` makes what is left fail, with the code `exit`. It is the default only for `flow`.
         optional "signal" => signal: Option<Signal>,
@@ -167,5 +205,5 @@ record! {
 choice! {
     pub enum ExitOn: "a value of `exitOn`" { Failure = "FAILURE", Success = "SUCCESS", Done = "DONE", }
     pub enum Signal: "an outcome" { Failure = "FAILURE", Success = "SUCCESS", }
-    pub enum ExitFrom: "something to exit from" { Flow = "flow", Loop = "loop", Parent = "parent", }
+    pub enum ExitFrom: "something to exit from" { Flow = "flow", Loop = "loop", Pass = "pass", Parent = "parent", }
 }

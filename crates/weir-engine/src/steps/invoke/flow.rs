@@ -10,13 +10,25 @@ use crate::run::{Attempt, Machine, Next};
 
 #[derive(Debug)]
 pub(super) struct FlowCall {
-    flow: FlowId,
+    flow: Which,
     listed: Vec<(Text, Formula)>,
     /// The declared inputs that come from the pipeline. `None` if the flow declares none, and gets it all.
     automatic: Option<Vec<Text>>,
 }
 
+#[derive(Debug)]
+enum Which {
+    Fixed(FlowId),
+    Computed(Formula),
+}
+
 impl FlowCall {
+    pub(super) fn compile_computed(compiler: &mut Compiler<'_, '_>, invoke: &step::Invoke) -> Self {
+        compiler.note_computed_call();
+        let flow = Which::Computed(compiler.template(&invoke.service));
+        Self { flow, listed: compiler.members(&invoke.input), automatic: Some(Vec::new()) }
+    }
+
     pub(super) fn compile(
         compiler: &mut Compiler<'_, '_>,
         flow: FlowId,
@@ -48,7 +60,7 @@ impl FlowCall {
             };
             unlisted.map(note).collect()
         });
-        Self { flow, listed, automatic }
+        Self { flow: Which::Fixed(flow), listed, automatic }
     }
 
     pub(super) fn inputs(&self, machine: &Machine<'_>) -> Attempt<Object> {
@@ -70,13 +82,29 @@ impl FlowCall {
             }
             Some(_) => inputs.into(),
         };
-        let flow = &machine.program[self.flow];
+        let flow = &machine.program[self.find(machine)?];
+        if flow.is_broken {
+            let message = text!("the flow `{}` has errors, which `weir check` shows", flow.file.id());
+            return Err(machine.fail(Fault::input(message)));
+        }
         machine.open_pipeline(input, flow.reads_input)?;
         Ok(Next::Start(flow.root))
     }
 
+    fn find(&self, machine: &Machine<'_>) -> Attempt<FlowId> {
+        match &self.flow {
+            Which::Fixed(id) => Ok(*id),
+            Which::Computed(name) => {
+                let id = machine.text(name)?;
+                let unknown = || machine.fail_at(Fault::input(text!("no flow named `{id}`")), name.span);
+                machine.program.flow_ids.get(&id).copied().ok_or_else(unknown)
+            }
+        }
+    }
+
     /// Whether `name` in the flow's output can be its own work, rather than what it was given.
     pub(super) fn may_set(&self, machine: &Machine<'_>, name: &Text) -> bool {
-        machine.program[self.flow].results.as_ref().is_none_or(|results| results.contains(name))
+        let Which::Fixed(id) = self.flow else { return true };
+        machine.program[id].results.as_ref().is_none_or(|results| results.contains(name))
     }
 }

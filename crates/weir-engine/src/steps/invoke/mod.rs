@@ -28,21 +28,23 @@ enum Callee {
 
 impl Invoke {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, invoke: &step::Invoke, has_undo: bool) -> Op {
-        let (callee, results) = match compiler.resolve(&invoke.service) {
-            Some(Resolved::Service(service)) => {
-                let results = service.results.iter().map(|result| Text::from(result.name)).collect();
-                (Some(Callee::Service(ServiceCall::compile(compiler, service, invoke))), Some(results))
-            }
-            Some(Resolved::Flow(id, file)) => {
-                let results =
-                    file.flow.pipeline.output.as_ref().map(|output| output.names().cloned().collect());
-                (Some(Callee::Flow(FlowCall::compile(compiler, id, &file.flow, invoke))), results)
-            }
-            None => {
-                invoke.input.iter().for_each(|(_, value)| drop(compiler.data(value)));
-                (None, None)
+        let callee = if invoke.service.contains("${") {
+            Some(Callee::Flow(FlowCall::compile_computed(compiler, invoke)))
+        } else {
+            match compiler.resolve(&invoke.service) {
+                Some(Resolved::Service(service)) => {
+                    Some(Callee::Service(ServiceCall::compile(compiler, service, invoke)))
+                }
+                Some(Resolved::Flow(id, file)) => {
+                    Some(Callee::Flow(FlowCall::compile(compiler, id, &file.flow, invoke)))
+                }
+                None => {
+                    compiler.members(&invoke.input);
+                    None
+                }
             }
         };
+        let results = compiler.results_of(&invoke.service);
         let outputs = compile_outputs(compiler, invoke, results);
         callee
             .map_or_else(|| Block::new(Vec::new()).into(), |callee| Self { callee, outputs, has_undo }.into())

@@ -1,12 +1,12 @@
 //! Calling a built-in service.
 
-use weir_expr::{Context, Env, Expr};
+use weir_expr::{Env, Expr};
 use weir_model::{Code, Input, Origin, Output, Service, Type, step};
-use weir_value::{Fault, Object, Result, Text, Time, Value, text};
+use weir_value::{Fault, Object, Result, Text, Value, text};
 
 use crate::Failure;
 use crate::compile::{Compiler, Formula};
-use crate::run::{Attempt, Machine};
+use crate::run::{Attempt, Machine, Overlay};
 
 #[derive(Debug)]
 pub(super) struct ServiceCall {
@@ -101,7 +101,7 @@ impl ServiceCall {
 
     /// The results of a service without effects. There may be some even if it fails.
     pub(super) fn compute(&self, machine: &Machine<'_>, inputs: Object) -> (Object, Option<Failure>) {
-        let mut known = Known { values: inputs, machine };
+        let mut known = Overlay { values: inputs, machine };
         let mut results = Object::with_capacity(self.formulas.len());
         for (result, formula) in &self.formulas {
             if matches!(result.origin, Origin::FormulaIfGiven(_, input) if !known.values.contains(input)) {
@@ -135,37 +135,5 @@ fn conform(input: &Input, value: Option<Value>) -> Result<Option<Value>, Text> {
             let wrong = || text!("must be {}, not {}", input.kind.describe(), value.describe());
             number.filter(|number| input.kind.accepts(number)).map(Some).ok_or_else(wrong)
         }
-    }
-}
-
-/// What a service's formulas see: its inputs and earlier results, and nothing of the pipeline.
-struct Known<'a> {
-    values: Object,
-    machine: &'a dyn Env,
-}
-
-impl Env for Known<'_> {
-    fn variable(&self, name: &str) -> Option<&Value> {
-        self.values.get(name)
-    }
-
-    fn pipeline(&self) -> Value {
-        self.values.clone().into()
-    }
-
-    fn context(&self, part: Context) -> Value {
-        self.machine.context(part)
-    }
-
-    fn now(&self) -> Time {
-        self.machine.now()
-    }
-
-    fn random(&self) -> u128 {
-        self.machine.random()
-    }
-
-    fn spend(&self, work: u64) -> Result<()> {
-        self.machine.spend(work)
     }
 }
