@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use weir_value::{Text, Value};
+use weir_value::{Object, Text, Value};
 
 use crate::{FlowFile, Type};
 
@@ -49,13 +49,15 @@ pub struct Input {
     pub required: bool,
     /// Whether it is taken from the pipeline when `input` does not list it.
     pub automatic: bool,
+    /// Can rule that out for one call. It sees the listed inputs, and those declared before this one.
+    pub automatic_if: fn(&Object) -> bool,
     /// Other names for it in `input`.
     pub aliases: &'static [&'static str],
 }
 
 impl Input {
     pub const fn required(name: &'static str, kind: Type, summary: &'static str) -> Self {
-        Self { name, kind, summary, required: true, automatic: true, aliases: &[] }
+        Self { name, kind, summary, required: true, automatic: true, automatic_if: |_| true, aliases: &[] }
     }
 
     pub const fn optional(name: &'static str, kind: Type, summary: &'static str) -> Self {
@@ -66,6 +68,11 @@ impl Input {
     #[must_use]
     pub const fn never_automatic(self) -> Self {
         Self { automatic: false, ..self }
+    }
+
+    #[must_use]
+    pub const fn automatic_if(self, automatic_if: fn(&Object) -> bool) -> Self {
+        Self { automatic_if, ..self }
     }
 
     #[must_use]

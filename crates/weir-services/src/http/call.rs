@@ -97,6 +97,12 @@ pub(super) fn check_length(url: &Url) -> Result<()> {
     }
 }
 
+/// Whether the method is one that a body is usual with.
+pub(super) fn takes_body(input: &Object) -> bool {
+    let method = input.get("method").map(read_method);
+    matches!(method, Some(Ok(method)) if !matches!(method, Method::GET | Method::HEAD))
+}
+
 fn read_method(method: &Value) -> Result<Method> {
     method.to_text()?.to_ascii_uppercase().parse().map_err(|_| {
         Fault::input(text!("`method` must be an HTTP method, such as GET or POST, not {}", method.describe()))

@@ -25,7 +25,7 @@ pub(crate) static REQUEST: Builtin =
             QUERY,
             HEADERS,
             AUTH,
-            DATA,
+            DATA.automatic_if(call::takes_body),
             TIMEOUT,
             ACCEPT,
         ])

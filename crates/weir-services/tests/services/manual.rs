@@ -36,7 +36,7 @@ fn table(head: &str, rows: String) -> String {
 }
 
 fn input_row(input: &Input) -> String {
-    let Input { name, kind, summary, required, automatic, aliases } = input;
+    let Input { name, kind, summary, required, automatic, aliases, .. } = input;
     let optional = if *required { "" } else { "?" };
     let source = if *automatic { "" } else { " *Only from `input`.*" };
     let aliases = match aliases.join("` or `") {

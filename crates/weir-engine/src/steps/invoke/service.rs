@@ -85,7 +85,7 @@ impl ServiceCall {
         for Argument { input, listed } in &self.arguments {
             let value = match listed {
                 Some(formula) => Some(machine.evaluate(formula)?),
-                None => machine.variable(input.name).cloned(),
+                None => machine.variable(input.name).filter(|_| (input.automatic_if)(&inputs)).cloned(),
             };
             let refuse = |problem: Text| {
                 let fault =

@@ -17,6 +17,20 @@ a destination or credentials never come from the pipeline:
   steps: [{type: invoke, service: system.http:Get, input: {url: here}}]
   does: ['{"url": "here", "timeout": 2}']
 
+a GET or HEAD takes no body from the pipeline:
+  input: {data: private}
+  steps:
+    - {type: invoke, service: system.http:Request, input: {url: a}}
+    - {type: invoke, service: system.http:Request, input: {url: b, method: head}}
+    - {type: invoke, service: system.http:Request, input: {url: c, data: listed}}
+    - {type: map, set: {method: PUT}}
+    - {type: invoke, service: system.http:Request, input: {url: d}}
+  does:
+    - '{"url": "a"}'
+    - '{"url": "b", "method": "head"}'
+    - '{"url": "c", "data": "listed"}'
+    - '{"url": "d", "method": "PUT", "data": "private"}'
+
 a flow that declares input gets only that, and gives only its output:
   flows:
     - name: Add
