@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use weir_value::{Object, Text, Value};
 
-use crate::{FlowFile, Type};
+use crate::{FlowFile, Role, Type};
 
 pub trait Catalog {
     fn find(&self, name: &str) -> Option<Callee>;
@@ -34,6 +34,7 @@ pub struct Service {
     pub results: &'static [Output],
     /// Whether the host performs it. Otherwise the engine computes its results, without waiting.
     pub has_effects: bool,
+    pub role: Role,
     /// A warning for every flow that calls it.
     pub caveat: Option<&'static str>,
     /// The `input` of an `invoke` step, in YAML.

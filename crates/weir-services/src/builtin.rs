@@ -1,6 +1,6 @@
 //! The one list of built-in services.
 
-use weir_model::{Input, Output, Service};
+use weir_model::{Input, Output, Role, Service};
 
 use crate::{Reply, Request, Services, http, json, math, string, utils};
 
@@ -56,6 +56,7 @@ impl Builtin {
             inputs: &[],
             results: &[],
             has_effects: false,
+            role: Role::Ordinary,
             caveat: None,
             example: "",
         };

@@ -16,6 +16,7 @@ static CALL: Service = Service {
     ],
     results: &[Output::new("said", Origin::Host, "What `say` was.")],
     has_effects: true,
+    role: weir_model::Role::Ordinary,
     caveat: None,
     example: "",
 };

@@ -1,0 +1,45 @@
+//! How a stream reads from a source and writes to a sink: a series of calls that share a session.
+//!
+//! Each answer may hold a `position`, which means nothing to the engine and comes back with the next
+//! order. It says all that is needed to go on from there, so it is what a checkpoint keeps.
+
+use weir_value::{Fault, List, Projection, Value};
+
+/// What a service is when a component invokes it. Anywhere else it is an ordinary call.
+#[derive(Debug, Clone, Copy)]
+pub enum Role {
+    Ordinary,
+    /// Answers [`Order::Read`] with chunks, which this turns into records on whatever thread has time.
+    Source(Decode),
+    Sink,
+}
+
+/// Hands over the records of a chunk, in order. Members outside the projection may be left out.
+pub type Decode =
+    fn(chunk: &Value, wanted: Option<&Projection>, each: &mut dyn FnMut(Result<Value, BadRecord>));
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct BadRecord {
+    /// As much of it as could be read.
+    pub raw: Value,
+    pub fault: Fault,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Session {
+    /// Unique within its run. The first order opens the session.
+    pub id: u64,
+    /// From the last answer; null at first.
+    pub position: Value,
+    pub order: Order,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Order {
+    /// Answer: `chunks`, a list; `done`, true with the last; and `progress`, from 0 to 1, if it is known.
+    Read,
+    /// Answer: `rejected`, a list of `{index, code, message}` for records that alone could not be written.
+    Write(List),
+    /// Make all that was written so far visible, at once. More may be written afterwards.
+    Publish,
+}
