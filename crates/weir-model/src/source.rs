@@ -31,17 +31,33 @@ impl Source {
         1 + self.text.bytes().take(span.range().start).filter(|&byte| byte == b'\n').count()
     }
 
-    /// Where `part` of the scalar `whole` stands. If escapes or folding hide that, all of the scalar.
+    /// Where `part` of the scalar `whole` stands. If escapes hide that, all of the scalar.
     pub fn span_within(&self, whole: &Spanned<Text>, part: Range<usize>) -> Span {
         let written = self.text.get(whole.span.range()).unwrap_or_default();
-        match written.find(whole.trim_end()).filter(|_| part.end <= whole.trim_end().len()) {
-            Some(offset) => {
-                let start = whole.span.range().start + offset;
-                (start + part.start..start + part.end).into()
-            }
-            None => whole.span,
+        let found = match written.find(whole.trim_end()).filter(|_| part.end <= whole.trim_end().len()) {
+            Some(offset) => Some(offset + part.start..offset + part.end),
+            None => find_across_lines(written, whole, part),
+        };
+        let start = whole.span.range().start;
+        found.map_or(whole.span, |found| (start + found.start..start + found.end).into())
+    }
+}
+
+/// For a scalar of several lines, which differs from how it is `written` in white space alone.
+fn find_across_lines(written: &str, whole: &str, part: Range<usize>) -> Option<Range<usize>> {
+    fn marks(text: &str) -> impl Iterator<Item = (usize, char)> {
+        text.char_indices().filter(|(_, mark)| !mark.is_whitespace())
+    }
+    let mut found: Option<Range<usize>> = None;
+    for ((at, mark), (written_at, written_mark)) in marks(whole).zip(marks(written)) {
+        if mark != written_mark {
+            return None;
+        }
+        if part.contains(&at) {
+            found.get_or_insert(written_at..written_at).end = written_at + mark.len_utf8();
         }
     }
+    found
 }
 
 /// A range of bytes in a [`Source`]. The default is no place, which is what placeholders have.
