@@ -9,6 +9,8 @@ use weir_value::{Number, ParseNumberError, text};
 use super::{Content, NESTING_LIMIT, NODE_LIMIT, Node};
 use crate::{Code, Name, Report, Source, Span};
 
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 pub fn parse(report: &mut Report) -> Option<Node> {
     let source = Arc::clone(&report.source);
     // The parser reads a whole line ahead, so its own limit is what meets a line of brackets.
@@ -74,8 +76,15 @@ impl<'a> Reader<'a> {
         }
         let diagnostic =
             self.report.add(Code::Syntax, (at..at).into(), text!("invalid YAML: {}", error.info()));
-        let line = source.text.lines().nth(error.marker().line().saturating_sub(1)).unwrap_or_default();
-        if line.contains(" ${") && !line.contains("\"${") {
+        // A no-break space cannot be seen, and the parser often stumbles only on the next line.
+        let number = error.marker().line();
+        let line = |number: usize| source.text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
+        if let Some(pasted) =
+            (number.max(2) - 1..=number).find(|&number| line(number).contains(NO_BREAK_SPACE))
+        {
+            diagnostic
+                .hint(text!("line {pasted} has a no-break space, which YAML does not take for a space"));
+        } else if line(number).contains(" ${") && !line(number).contains("\"${") {
             diagnostic.hint("put a value that holds `${...}` in quotes");
         }
     }
@@ -201,8 +210,10 @@ impl<'a> Reader<'a> {
     }
 
     fn plain(&mut self, spelling: &str, span: Span) -> Node {
-        let radix =
-            |prefix, radix| u64::from_str_radix(spelling.strip_prefix(prefix)?, radix).ok().map(Number::from);
+        let radix = |prefix, radix| {
+            let digits = spelling.strip_prefix(prefix).filter(|digits| !digits.starts_with('+'))?;
+            u64::from_str_radix(digits, radix).ok().map(Number::from)
+        };
         let content = match spelling {
             "" | "~" | "null" | "Null" | "NULL" => Content::Null,
             "true" | "True" | "TRUE" => Content::Bool(true),
