@@ -1,6 +1,6 @@
 //! `weir run`
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -12,7 +12,7 @@ use weir_model::{Callee, FlowFile, Report};
 use weir_runtime::{Driver, Observer, Project};
 use weir_value::{Object, Value, json, nearest};
 
-use super::Stop;
+use super::{Stop, input};
 use crate::render;
 use crate::trace::TraceFile;
 
@@ -24,7 +24,7 @@ pub(crate) struct Run {
     flow: PathBuf,
 
     /// The flow's input: JSON, @FILE, or - for standard input.
-    #[arg(short, long, value_name = "JSON|@FILE|-")]
+    #[arg(short, long, value_name = "JSON|@FILE|-", allow_negative_numbers = true)]
     input: Option<String>,
 
     /// Writes a line of JSON to FILE for each step as it ends.
@@ -39,9 +39,8 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn execute(self) -> Result<(), Stop> {
         let program = self.compile()?;
-        let input = self.input.as_deref().map_or(Ok(Object::new().into()), read_input)?;
-        let trace =
-            self.trace.as_deref().map(|path| TraceFile::create(path).map_err(Stop::cannot("write", path)));
+        let input = self.input.as_deref().map_or(Ok(Object::new().into()), input::read)?;
+        let trace = self.trace.as_deref().map(|path| self.create_trace(path));
         let mut console = Console { program: &program, trace: trace.transpose()? };
 
         let run = |cancel| Driver::new(Arc::new(render::log_line), cancel).run(&program, input, &mut console);
@@ -57,6 +56,17 @@ impl Run {
             }
         }
         traced.map_err(|error| Stop::Failed(Some(format!("cannot write the trace: {error}"))))
+    }
+
+    fn create_trace(&self, path: &Path) -> Result<TraceFile, Stop> {
+        let read = [Some(&*self.flow), self.input.as_deref().and_then(input::file)];
+        let is_read = |real: PathBuf| {
+            read.iter().flatten().flat_map(|read| read.canonicalize()).any(|read| read == real)
+        };
+        if path.canonicalize().is_ok_and(is_read) {
+            return Err(Stop::refused(format_args!("the trace would overwrite {}", path.display())));
+        }
+        TraceFile::create(path).map_err(Stop::cannot("write", path))
     }
 
     fn compile(&self) -> Result<Program, Stop> {
@@ -95,28 +105,6 @@ fn find_by_id(project: &Project, id: &str) -> Result<Arc<FlowFile>, Stop> {
             Err(Stop::refused(format_args!("no file or flow named `{id}`{}", near.unwrap_or_default())))
         }
     }
-}
-
-fn read_input(argument: &str) -> Result<Value, Stop> {
-    let (origin, bytes) = match (argument, argument.strip_prefix('@')) {
-        (_, Some(path)) => (path, std::fs::read(path)),
-        ("-", _) => {
-            let mut bytes = Vec::new();
-            ("standard input", io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-        }
-        (json, _) => ("--input", Ok(json.into())),
-    };
-    let bytes = bytes.map_err(Stop::cannot("read", Path::new(origin)))?;
-    let text =
-        weir_runtime::decode(&bytes).map_err(|_| Stop::refused(format_args!("{origin} is not UTF-8")))?;
-    json::parse(text.as_bytes()).map_err(|error| {
-        let hint = if Path::new(argument).is_file() {
-            format!("; to read the file, write @{argument}")
-        } else {
-            String::new()
-        };
-        Stop::refused(format_args!("{origin}: {}{hint}", error.into_fault("").message()))
-    })
 }
 
 /// The first signal sets the flag. The second ends the process, with the status that shells give for it.
