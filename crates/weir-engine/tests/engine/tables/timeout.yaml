@@ -71,6 +71,10 @@ a timeout that passes during finally takes effect after it:
   does: [close, closed@50]
   fails: timeout
 
+if that finally was the last of the work, the step keeps its outcome:
+  steps: [{type: try, timeout: 10, steps: [], finally: [{call: close, takes: 50}]}, {call: next}]
+  does: [close, next@50]
+
 a step inside finally keeps its own timeout:
   steps: [{type: try, timeout: 10, steps: [{type: wait, for: 1s}], finally: [{call: close, takes: 1h, timeout: 5}]}]
   does: [close@10, stop close@15, report timeout@15]

@@ -10,6 +10,13 @@ a flow that fails undoes what completed, latest first, and sees the error:
   does: [a, b, c, undo b, undo a after down]
   fails: down
 
+a step that an exit passes through has not completed:
+  steps:
+    - {type: sequence, steps: [{type: try, steps: [{type: exit, from: parent}], undo: [{call: never}]}], undo: [{call: undo group}]}
+    - {type: throw, code: stop}
+  does: [undo group]
+  fails: stop
+
 a failing exit undoes too:
   steps: [{call: a, undo: [{call: undo a}]}, {type: exit}]
   does: [a, undo a]

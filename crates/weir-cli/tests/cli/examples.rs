@@ -1,0 +1,57 @@
+//! The flows in `examples/` do what they say.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::folder::{Ended, Folder, WEIR, repository};
+use crate::server::{Server, answer};
+
+fn weir(arguments: &[&str]) -> Ended {
+    Ended::of(Folder::new().command(WEIR, arguments).current_dir(repository("")))
+}
+
+#[test]
+fn none_has_so_much_as_a_warning() {
+    assert!(weir(&["check", "examples"]).output().ends_with("flows: 0 errors, 0 warnings"));
+}
+
+#[test]
+fn the_first_command_of_the_readme_prints_what_it_shows() {
+    let readme = std::fs::read_to_string(repository("README.md")).unwrap();
+    let (_, command) =
+        readme.lines().find(|line| line.starts_with("cargo run")).unwrap().split_once(" -- ").unwrap();
+    let ended = weir(&command.split(' ').collect::<Vec<_>>());
+    assert_eq!(
+        ended.output(),
+        r#"{"id":9007199254740993001,"net":39.22,"tax":{"7":1.18,"19":4.26},"total":44.66}"#
+    );
+    assert!(readme.contains(ended.output()));
+}
+
+#[test]
+fn a_trip_over_its_budget_is_taken_back() {
+    let book = |budget| weir(&["run", "examples/booking.yaml", "-i", &format!("{{\"budget\": {budget}}}")]);
+    assert_eq!(book(600).output(), r#"{"status":"booked","cost":560.5}"#);
+    let declined = book(500);
+    assert_eq!(declined.output(), r#"{"status":"declined: 560.5 is over the budget of 500","cost":0}"#);
+    let released: Vec<_> = declined.stderr.lines().filter_map(|line| line.rsplit(' ').next()).collect();
+    assert_eq!(released, ["hotel", "flight"]);
+}
+
+#[test]
+fn customers_are_fetched_across_pages_and_past_a_busy_server() {
+    let is_busy = AtomicBool::new(true);
+    let server = Server::start(None, move |seen, out| {
+        out.write_all(&match seen.target.as_str() {
+            _ if seen.header("authorization") != ["Bearer secret"] => answer(401, &[], ""),
+            "/customers" => answer(200, &[], r#"{"ids": [7, "a/b"], "next": "p 2"}"#),
+            _ if is_busy.swap(false, Ordering::Relaxed) => answer(429, &["Retry-After: 0"], ""),
+            "/customers?cursor=p%202" => answer(200, &[], r#"{"ids": [9]}"#),
+            target => answer(200, &[], format!(r#"{{"name": " {target} "}}"#)),
+        })
+    });
+    let input = format!(r#"{{"api": "{}", "token": "secret"}}"#, server.origin);
+    assert_eq!(
+        weir(&["run", "examples/customers.yaml", "-i", &input]).output(),
+        r#"{"customers":[{"id":7,"name":"/customers/7"},{"id":"a/b","name":"/customers/a%2Fb"},{"id":9,"name":"/customers/9"}]}"#
+    );
+}

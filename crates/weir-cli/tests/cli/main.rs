@@ -1,0 +1,20 @@
+//! The `weir` command as a user meets it, each time in a folder of its own.
+
+mod check;
+mod diagnostics;
+mod examples;
+mod failures;
+mod files;
+mod folder;
+mod http;
+#[cfg(target_os = "linux")]
+mod limits;
+mod manual;
+mod projects;
+mod run;
+mod schema;
+#[expect(dead_code, reason = "the tests of the services use more of it")]
+#[path = "../../../weir-services/tests/services/server.rs"]
+mod server;
+#[cfg(unix)]
+mod signals;

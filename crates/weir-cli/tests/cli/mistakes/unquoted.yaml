@@ -1,0 +1,3 @@
+steps:
+  - type: map
+    set: {total: ${net + tax}}

@@ -1,0 +1,9 @@
+acl: admins
+pipeline:
+  input: {total: numbr}
+  output: {totl: number}
+steps:
+  - {type: map, set: {zip: 01067, tax: "${totel * 0.19}"}}
+  - {type: branch, switch: zip, cases: {}}
+  - {type: exit, from: loop, condition: "'${zip}' == '1'"}
+  - {type: invoke, service: system.utils:CleanupMetrics}
