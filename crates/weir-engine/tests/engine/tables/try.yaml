@@ -45,7 +45,7 @@ a handler sees the whole error, and no step after it does:
       steps: [{name: charge, type: throw, code: declined, message: "no ${1 + 1}", data: {left: "${3}"}}]
       catch: [{type: map, replace: {inside: "${$$.error}"}}]
     - {type: map, set: {after: "${$$.error}"}}
-  output: {inside: {code: declined, message: no 2, data: {left: 3}, step: charge}, after: null}
+  output: {inside: {code: declined, message: no 2, data: {left: 3}, step: charge, via: charge}, after: null}
 
 a plain catch gets expression, size and timeout errors, each with its step:
   steps:
@@ -62,7 +62,7 @@ a bare throw raises the handler's own error again, even after an inner try:
           steps: [{name: origin, type: throw, code: first, data: 1}]
           catch: [{type: try, steps: [{type: throw, code: inner}]}, {type: throw}]
       catch: [{type: map, replace: "${$$.error}"}]
-  output: {code: first, message: first, data: 1, step: origin}
+  output: {code: first, message: first, data: 1, step: origin, via: origin}
 
 a throw with only a message has the code error:
   steps: [{type: throw, message: no luck}]
