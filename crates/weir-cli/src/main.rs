@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Stop, check, new, run};
+use crate::commands::{Stop, check, convert, new, run};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -30,6 +30,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Check(check::Check),
+    Convert(convert::Convert),
     New(new::New),
     /// Prints the JSON Schema of a flow file, for editors.
     Schema,
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
     let done = match Cli::parse().command {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
+        Command::Convert(convert) => convert.execute(),
         Command::New(new) => new.execute(),
         Command::Schema => commands::print(|out| {
             writeln!(out, "{:#}", weir_model::schema::flow_schema(weir_services::SERVICES))

@@ -1,6 +1,7 @@
 //! The subcommands, and how any of them can end early.
 
 pub(crate) mod check;
+pub(crate) mod convert;
 mod input;
 pub(crate) mod new;
 pub(crate) mod run;

@@ -1,6 +1,7 @@
 //! A YAML or JSON document as a tree that remembers where each part was written.
 
 mod json;
+mod print;
 mod yaml;
 
 use std::collections::BTreeMap;
@@ -39,6 +40,7 @@ pub fn parse(report: &mut Report) -> Option<Node> {
 }
 
 pub use json::parse as parse_json;
+pub use print::to_yaml;
 pub use yaml::parse as parse_yaml;
 
 impl Node {

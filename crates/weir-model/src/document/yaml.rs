@@ -210,25 +210,29 @@ impl<'a> Reader<'a> {
     }
 
     fn plain(&mut self, spelling: &str, span: Span) -> Node {
-        let radix = |prefix, radix| {
-            let digits = spelling.strip_prefix(prefix).filter(|digits| !digits.starts_with('+'))?;
-            u64::from_str_radix(digits, radix).ok().map(Number::from)
-        };
-        let content = match spelling {
-            "" | "~" | "null" | "Null" | "NULL" => Content::Null,
-            "true" | "True" | "TRUE" => Content::Bool(true),
-            "false" | "False" | "FALSE" => Content::Bool(false),
-            _ => match radix("0x", 16).or_else(|| radix("0o", 8)).map_or_else(|| spelling.parse(), Ok) {
-                Ok(number) => Content::Number(number, spelling.into()),
-                Err(ParseNumberError::Malformed) => Content::Text(spelling.into()),
-                Err(out_of_range) => {
-                    self.report
-                        .add(Code::OverLimit, span, text!("{out_of_range}"))
-                        .hint("if it is text, put it in quotes");
-                    Content::Null
-                }
-            },
-        };
+        let content = resolve_plain(spelling).unwrap_or_else(|out_of_range| {
+            self.report
+                .add(Code::OverLimit, span, text!("{out_of_range}"))
+                .hint("if it is text, put it in quotes");
+            Content::Null
+        });
         Node { content, span }
     }
+}
+
+/// What a scalar without quotes means.
+pub(super) fn resolve_plain(spelling: &str) -> Result<Content, ParseNumberError> {
+    let radix = |prefix, radix| {
+        let digits = spelling.strip_prefix(prefix).filter(|digits| !digits.starts_with('+'))?;
+        u64::from_str_radix(digits, radix).ok().map(Number::from)
+    };
+    Ok(match spelling {
+        "" | "~" | "null" | "Null" | "NULL" => Content::Null,
+        "true" | "True" | "TRUE" => Content::Bool(true),
+        "false" | "False" | "FALSE" => Content::Bool(false),
+        _ => match radix("0x", 16).or_else(|| radix("0o", 8)).map_or_else(|| spelling.parse(), Ok) {
+            Err(ParseNumberError::Malformed) => Content::Text(spelling.into()),
+            number => Content::Number(number?, spelling.into()),
+        },
+    })
 }
