@@ -48,6 +48,8 @@ pub(crate) struct Site {
 
 #[derive(Debug)]
 pub(crate) struct CompiledFlow {
+    /// What a [`Place`] calls it.
+    pub label: Text,
     pub file: Arc<FlowFile>,
     pub root: NodeId,
     /// Only a flow that no other names outright can be broken in a program.
@@ -66,9 +68,9 @@ impl Node {
 }
 
 impl Program {
-    /// The text of the flow with this id.
+    /// The text of the flow that a [`Place`] names.
     pub fn source(&self, flow: &str) -> Option<&Source> {
-        self.flow_ids.get(flow).map(|&id| &**self[id].file.source())
+        self.flows.iter().find(|known| known.label == flow).map(|found| &**found.file.source())
     }
 
     pub(crate) fn node_at(&self, address: &str) -> Option<NodeId> {

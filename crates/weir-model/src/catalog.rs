@@ -4,10 +4,15 @@ use std::sync::Arc;
 
 use weir_value::{Object, Text, Value};
 
-use crate::{FlowFile, Role, Type};
+use crate::{FlowFile, Role, Source, Type};
 
 pub trait Catalog {
     fn find(&self, name: &str) -> Option<Callee>;
+
+    /// The flow in the file that lies beside `caller`, and is called `stem` without its extension.
+    fn find_beside(&self, _caller: &Source, _stem: &str) -> Option<Arc<FlowFile>> {
+        None
+    }
 
     /// Every name that `find` knows, from which to suggest one.
     fn names(&self) -> Vec<Text>;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use weir_model::{Callee, Catalog, FlowFile, Name, Report, Settings, Span};
+use weir_model::{Callee, Catalog, FlowFile, Name, Report, Settings, Source, Span};
 use weir_value::{Text, Value};
 
-use crate::files::{SETTINGS_FILE, flow_files, read_source};
+use crate::files::{SETTINGS_FILE, flow_files, read_flow, read_source};
 
 const FLOWS_FOLDER: &str = "flows";
 
@@ -18,6 +18,8 @@ pub struct Project {
     settings_report: Option<Report>,
     /// By id. Read only when a flow calls another, since the folder may be large.
     flows: OnceLock<BTreeMap<Text, Vec<Arc<FlowFile>>>>,
+    /// Those that were called by their file's name.
+    by_path: Mutex<BTreeMap<PathBuf, Option<Arc<FlowFile>>>>,
 }
 
 impl Project {
@@ -42,7 +44,8 @@ impl Project {
         let path = root.strip_prefix(".").unwrap_or(&root).join(SETTINGS_FILE);
         let mut settings_report = path.is_file().then(|| read_source(&path)).transpose()?;
         let settings = settings_report.as_mut().filter(|report| !report.has_errors()).map(Settings::parse);
-        Ok(Self { root, settings: settings.unwrap_or_default(), settings_report, flows: OnceLock::new() })
+        let (flows, by_path) = Default::default();
+        Ok(Self { root, settings: settings.unwrap_or_default(), settings_report, flows, by_path })
     }
 
     /// What is wrong with `weir.yaml`, if there is one.
@@ -92,6 +95,21 @@ impl Project {
 impl Catalog for Project {
     fn find(&self, name: &str) -> Option<Callee> {
         weir_services::find(name).map(Callee::Service).or_else(|| self.find_flow(name))
+    }
+
+    /// The caller's own kind of file comes first, so that originals and their conversions can share a folder.
+    fn find_beside(&self, caller: &Source, stem: &str) -> Option<Arc<FlowFile>> {
+        if stem.contains(std::path::is_separator) {
+            return None;
+        }
+        let caller = Path::new(caller.name.as_str());
+        let extensions = caller.extension().and_then(|own| own.to_str()).into_iter();
+        let path = extensions
+            .chain(weir_import::EXTENSIONS.iter().copied())
+            .map(|extension| caller.with_file_name(format!("{stem}.{extension}")))
+            .find(|path| path.is_file())?;
+        let mut by_path = self.by_path.lock().ok()?;
+        by_path.entry(path).or_insert_with_key(|path| read_flow(path).ok().map(Arc::new)).clone()
     }
 
     fn names(&self) -> Vec<Text> {

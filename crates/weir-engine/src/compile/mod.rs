@@ -20,6 +20,9 @@ use crate::program::{CompiledFlow, FlowId, Node, NodeId, Site};
 use crate::steps::{self, Op};
 use crate::{Place, Program};
 
+/// Starts the name of a flow that is called by its file's name.
+const BESIDE: &str = "./";
+
 pub struct Compiled {
     /// `None` if any report has an error.
     pub program: Option<Program>,
@@ -28,8 +31,8 @@ pub struct Compiled {
 }
 
 pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
-    let (ids, files, flows, nodes) = Default::default();
-    let mut linker = Linker { catalog, ids, files, flows, nodes, has_computed_call: false };
+    let (ids, namesakes, files, flows, nodes) = Default::default();
+    let mut linker = Linker { catalog, ids, namesakes, files, flows, nodes, has_computed_call: false };
     linker.include(entry);
     let reports = linker.compile_included();
     if reports.iter().any(Report::has_errors) {
@@ -52,7 +55,10 @@ pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
 /// What the flows of one program share.
 struct Linker<'c> {
     catalog: &'c dyn Catalog,
+    /// The flows that are called by their id.
     ids: BTreeMap<Text, FlowId>,
+    /// The flows that have each id. Those that are called by their file's name may share one.
+    namesakes: BTreeMap<Text, Vec<FlowId>>,
     /// Every flow met so far, compiled or not.
     files: Vec<Arc<FlowFile>>,
     flows: Vec<CompiledFlow>,
@@ -74,10 +80,24 @@ impl Linker<'_> {
     }
 
     fn include(&mut self, file: Arc<FlowFile>) -> FlowId {
-        *self.ids.entry(file.id()).or_insert_with(|| {
+        let id = file.id();
+        let flow = self.ids.get(&id).copied().unwrap_or_else(|| self.include_file(file));
+        *self.ids.entry(id).or_insert(flow)
+    }
+
+    fn include_file(&mut self, file: Arc<FlowFile>) -> FlowId {
+        let namesakes = self.namesakes.entry(file.id()).or_default();
+        let known = namesakes.iter().find(|known| self.files[known.0].source().name == file.source().name);
+        known.copied().unwrap_or_else(|| {
             self.files.push(file);
-            FlowId(self.files.len() - 1)
+            *namesakes.push_mut(FlowId(self.files.len() - 1))
         })
+    }
+
+    /// What places and saved runs call a flow: its id or, if another flow had that first, its file.
+    fn label(&self, flow: FlowId) -> Text {
+        let file = &self.files[flow.0];
+        if self.namesakes[&file.id()][0] == flow { file.id() } else { file.source().name.clone() }
     }
 }
 
@@ -119,7 +139,8 @@ pub(crate) enum Resolved {
 
 impl<'l, 'c> Compiler<'l, 'c> {
     fn new(linker: &'l mut Linker<'c>, flow: FlowId, file: &FlowFile) -> Self {
-        let place = Place { flow: file.id(), path: Text::new(), name: Some(file.id()), source: 0..0 };
+        let place =
+            Place { flow: linker.label(flow), path: Text::new(), name: Some(file.id()), source: 0..0 };
         let site = Arc::new(Site { flow, place, type_name: "flow" });
         let (names, links, within) = Default::default();
         Self { linker, site, reads_input: false, report: file.report.clone(), names, links, within }
@@ -131,7 +152,8 @@ impl<'l, 'c> Compiler<'l, 'c> {
         let results = self.names.results_since(0);
         let results = self.names.are_all_known().then_some(results);
         let is_broken = self.report.has_errors();
-        (CompiledFlow { file, root, is_broken, reads_input: self.reads_input, results }, self.report)
+        let label = self.site.place.flow.clone();
+        (CompiledFlow { label, file, root, is_broken, reads_input: self.reads_input, results }, self.report)
     }
 
     /// Adds a node to the current step. No two of its nodes may have one `role`.
@@ -239,7 +261,10 @@ impl<'l, 'c> Compiler<'l, 'c> {
         self.linker.has_computed_call = true;
     }
 
-    fn find(&self, name: &str) -> Option<Callee> {
+    pub(crate) fn find(&self, name: &str) -> Option<Callee> {
+        if let Some(stem) = name.strip_prefix(BESIDE) {
+            return self.linker.catalog.find_beside(&self.report.source, stem).map(Callee::Flow);
+        }
         let known = self.linker.ids.get(name).map(|id| Callee::Flow(Arc::clone(&self.linker.files[id.0])));
         known.or_else(|| self.linker.catalog.find(name))
     }
@@ -248,25 +273,31 @@ impl<'l, 'c> Compiler<'l, 'c> {
         match self.find(name) {
             Some(Callee::Service(service)) => return Some(Resolved::Service(service)),
             Some(Callee::Flow(file)) => {
-                return Some(Resolved::Flow(self.linker.include(Arc::clone(&file)), file));
+                let include = if name.starts_with(BESIDE) { Linker::include_file } else { Linker::include };
+                return Some(Resolved::Flow(include(self.linker, Arc::clone(&file)), file));
             }
             Some(Callee::Ambiguous(files)) => {
                 self.report
                     .add(Code::AmbiguousService, name.span, text!("more than one file defines `{name}`"))
                     .hint(text!("rename one of {}", files.join(", ")));
             }
-            None => {
-                let known = self.linker.catalog.names();
-                let diagnostic = self.report.add(
-                    Code::UnknownService,
-                    name.span,
-                    text!("no service or flow named `{name}`"),
-                );
-                if weir_value::nearest(name, &known).is_some() {
-                    diagnostic.suggest(name, known);
-                }
-            }
+            None => _ = self.report_unknown(Code::UnknownService, name),
         }
         None
+    }
+
+    /// Gives the message.
+    pub(crate) fn report_unknown(&mut self, code: Code, name: &Name) -> Text {
+        let (wanted, message) = match name.strip_prefix(BESIDE) {
+            Some(stem) => (stem, text!("no flow file named `{stem}` lies beside this one")),
+            None => (name.as_str(), text!("no service or flow named `{name}`")),
+        };
+        let mut known = self.linker.catalog.names();
+        known.retain(|known| known != wanted);
+        let diagnostic = self.report.add(code, name.span, &message);
+        if weir_value::nearest(wanted, &known).is_some() {
+            diagnostic.suggest(wanted, known);
+        }
+        message
     }
 }

@@ -98,7 +98,8 @@ impl Env for Machine<'_> {
             Context::Vars => self.program.vars.clone(),
             Context::Run => object! {"id" => &self.run.id, "startedAt" => self.run.started},
             Context::Flow => {
-                object! {"id" => &site.place.flow, "name" => self.program[site.flow].file.name()}
+                let file = &self.program[site.flow].file;
+                object! {"id" => file.id(), "name" => file.name()}
             }
             Context::Step => {
                 object! {"key" => self.step_key(), "name" => site.place.label(), "attempt" => self.attempt()}

@@ -17,8 +17,12 @@ record! {
     /// ```
     pub struct Invoke {
         /// The service or flow to call, as `namespace:Name`. A template may name any flow of the project,
-        /// but no built-in service; that flow gets only what `input` lists.
+        /// but no built-in service; that flow gets only what `input` lists. `./name` is the flow in the
+        /// file of that name beside this one, whatever its extension and its id.
         required "service" => service: Name,
+        /// Whether the flow may run although nothing has that name yet. `weir check` then only warns, and
+        /// the step fails with `unsupported`.
+        optional "optional" => optional: bool,
         /// Values for the service's inputs. They are not written to the pipeline.
         optional "input" => input: Entries<Node>,
         /// Where in the pipeline each result goes; the others are discarded. Default: each under its own name.

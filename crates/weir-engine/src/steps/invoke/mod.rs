@@ -4,10 +4,11 @@ mod flow;
 mod service;
 
 use weir_model::{Code, step};
-use weir_value::{Object, Text, Value, text};
+use weir_value::{Object, Text, Value, code, text};
 
 use self::flow::FlowCall;
 use self::service::ServiceCall;
+use super::throw::Throw;
 use super::{Block, Op, Progress};
 use crate::compile::{Compiler, Resolved, Target};
 use crate::run::{Attempt, Machine, Next, Outcome};
@@ -30,6 +31,10 @@ impl Invoke {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, invoke: &step::Invoke, has_undo: bool) -> Op {
         let callee = if invoke.service.contains("${") {
             Some(Callee::Flow(FlowCall::compile_computed(compiler, invoke)))
+        } else if invoke.optional && compiler.find(&invoke.service).is_none() {
+            let message = compiler.report_unknown(Code::CannotRun, &invoke.service);
+            compile_outputs(compiler, invoke, None);
+            return Throw::fixed(compiler, code::UNSUPPORTED, &message).into();
         } else {
             match compiler.resolve(&invoke.service) {
                 Some(Resolved::Service(service)) => {

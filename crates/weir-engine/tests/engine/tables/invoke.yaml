@@ -84,3 +84,9 @@ a mistake in a called flow is found before anything runs:
   flows: [{name: Broken, steps: [{type: mpa}]}]
   steps: [{type: invoke, service: Broken, condition: false}]
   refused: "E0204: `mpa` is not a type of step; did you mean `map`?"
+
+an optional service that is missing fails only the step that reaches it:
+  steps:
+    - {type: invoke, service: Later, optional: true, condition: false}
+    - {type: invoke, service: Later, optional: true}
+  fails: "unsupported: no service or flow named `Later`"
