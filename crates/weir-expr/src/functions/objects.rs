@@ -1,7 +1,7 @@
 //! Functions that read, build and reshape objects.
 
 use foldhash::HashSet;
-use weir_value::{List, Object, Result, Text, Value, limits, object, text};
+use weir_value::{Key, List, Object, Result, Text, Value, limits, object, text};
 
 use super::expected;
 use super::lists::as_items;
@@ -47,6 +47,12 @@ pub(super) const CATEGORY: Category = Category {
             summary: "What is at a path given as text, or null. An empty path gives the value itself.",
             examples: &[("get({a: [{b: 7}]}, 'a[0].b')", "7"), ("get({}, 'a.b')", "null")],
             body: Plain(get),
+        },
+        Function {
+            signature: "has(value, path)",
+            summary: "Whether something is at a path given as text, even if it is null.",
+            examples: &[("has({a: [null]}, 'a[0]')", "true"), ("has({a: 1}, 'b')", "false")],
+            body: Plain(|call| Ok(call.value(0).at(&path_argument(call)?).is_some().into())),
         },
         Function {
             signature: "put(object, name, value)",
@@ -144,12 +150,16 @@ fn get(call: &Call<'_>) -> Result<Value> {
     if let position @ Value::Number(_) = call.value(1) {
         return Ok(index(call.value(0), position).into());
     }
-    let path = match call.text(1)?.as_str() {
-        "" => Vec::new(),
-        path => parse_path(path)
-            .map_err(|error| call.fault(text!("in the path `{path:.80}`: {}", error.message)))?,
-    };
-    Ok(call.value(0).at(&path).into())
+    Ok(call.value(0).at(&path_argument(call)?).into())
+}
+
+fn path_argument(call: &Call<'_>) -> Result<Vec<Key>> {
+    match call.text(1)?.as_str() {
+        "" => Ok(Vec::new()),
+        path => {
+            parse_path(path).map_err(|error| call.fault(text!("in the path `{path:.80}`: {}", error.message)))
+        }
+    }
 }
 
 fn extend<'a>(
