@@ -2,7 +2,8 @@
 
 use std::fmt::{Display, Write};
 
-use weir_model::{Content, Name, Node, Span};
+use weir_model::step::Throw;
+use weir_model::{Content, Expression, Name, Node, Span, Step, Template};
 use weir_value::{Key, Text, Value, text};
 
 /// An expression that gives exactly `text`.
@@ -18,7 +19,8 @@ pub fn quoted(text: &str) -> Text {
             _ => written.push(character),
         }
     }
-    written + "'"
+    // A path to write to may not hold `${` at all, and a condition is warned of it.
+    written.replace("${", "$\\u007b") + "'"
 }
 
 /// An expression that gives exactly `value`.
@@ -90,4 +92,12 @@ pub fn replace_texts(node: &Node, replace: &mut impl FnMut(&Name) -> Node) -> No
         scalar => scalar.clone(),
     };
     Node { content, span: node.span }
+}
+
+/// A step that fails with exactly this code and message, if `condition` holds or there is none.
+pub fn throw(code: &str, message: &str, condition: Option<Text>, span: Span) -> Step {
+    let [code, message] = [code, message].map(|text| Some(Template(Name::new(escaped(text), span))));
+    let mut step = Step::new(Throw { code, message, data: None }, span);
+    step.common.condition = condition.map(|condition| Expression(Name::new(condition, span)));
+    step
 }
