@@ -2,7 +2,7 @@
 
 use weir_model::{Input, Output, Role, Service};
 
-use crate::{Reply, Request, Services, http, json, math, string, utils};
+use crate::{Reply, Request, Services, file, http, json, math, string, utils};
 
 static BUILTINS: &[&Builtin] = &[
     &math::ADD,
@@ -17,6 +17,14 @@ static BUILTINS: &[&Builtin] = &[
     &json::FORMAT,
     &http::REQUEST,
     &http::GET,
+    &file::READ,
+    &file::WRITE,
+    &file::LIST,
+    &file::COPY,
+    &file::MOVE,
+    &file::DELETE,
+    &file::EXISTS,
+    &file::MAKE_FOLDER,
     &utils::LOG,
     &utils::CLEANUP_METRICS,
 ];

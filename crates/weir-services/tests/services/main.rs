@@ -3,6 +3,7 @@
 mod answers;
 mod connections;
 mod environment;
+mod files;
 mod log;
 mod manual;
 mod redirects;

@@ -1,0 +1,113 @@
+//! Reading, writing and copying what is in a file.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use weir_value::{Bytes, Fault, Object, Result, Value, text};
+
+use super::is_set;
+use super::place::{Place, make_parent};
+
+const READ_LIMIT: u64 = 64 << 20;
+
+pub(super) fn read(input: &Object) -> Result<Object> {
+    let place = Place::resolve(input, "path")?;
+    let charset = match input.get("encoding").and_then(Value::as_str) {
+        None => Some(UTF_8),
+        Some("bytes") => None,
+        Some(label) => Some(
+            Encoding::for_label_no_replacement(label.as_bytes())
+                .ok_or_else(|| Fault::input(text!("`{label:.40}` is neither a charset nor `bytes`")))?,
+        ),
+    };
+    let mut bytes = Vec::new();
+    place.attempt("read", |path| open(path)?.take(READ_LIMIT + 1).read_to_end(&mut bytes))?;
+    if bytes.len() as u64 > READ_LIMIT {
+        return Err(Fault::too_large(text!(
+            "`{}` is over the limit of {} MiB",
+            place.written,
+            READ_LIMIT >> 20
+        )));
+    }
+    let content = match charset.map(|charset| charset.decode(&bytes)) {
+        None => Value::Bytes(Bytes::from(&bytes[..])),
+        Some((text, _, false)) => text.into(),
+        Some((_, charset, true)) => {
+            let message = text!("`{}` is not {} text; set `encoding`", place.written, charset.name());
+            return Err(Fault::new("file.encoding", message));
+        }
+    };
+    content.check_limits().map(|()| Object::from_iter([("content", content)]))
+}
+
+pub(super) fn write(input: &Object) -> Result<Object> {
+    let place = Place::resolve(input, "path")?;
+    let text;
+    let mut bytes = match input.get("content").unwrap_or(Value::NULL) {
+        Value::Bytes(bytes) => &bytes[..],
+        other => {
+            text = other.to_text()?;
+            text.as_bytes()
+        }
+    };
+    place.attempt("write", |path| match is_set(input, "append") {
+        true => append(path, bytes),
+        false => put(path, &mut bytes, None, true),
+    })?;
+    Ok(Object::new())
+}
+
+pub(super) fn copy(input: &Object) -> Result<Object> {
+    let (from, to) = (Place::resolve(input, "from")?, Place::resolve(input, "to")?);
+    let original = from.attempt("copy", open)?;
+    to.attempt("copy to", |path| put_copy(path, original, is_set(input, "overwrite")))?;
+    Ok(Object::new())
+}
+
+pub(super) fn put_copy(path: &Path, mut original: File, overwrite: bool) -> io::Result<()> {
+    let permissions = original.metadata()?.permissions();
+    put(path, &mut original, Some(permissions), overwrite)
+}
+
+pub(super) fn open(path: &Path) -> io::Result<File> {
+    require_plain_file(path).and_then(|()| File::open(path))
+}
+
+/// A pipe could block for ever, and a device must not be replaced.
+fn require_plain_file(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_dir() => Err(io::Error::other("it is a folder")),
+        Ok(found) if !found.is_file() => Err(io::Error::other("it is not a plain file")),
+        _ => Ok(()),
+    }
+}
+
+fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    require_plain_file(path)?;
+    make_parent(path)?;
+    let mut file = File::options().append(true).create(true).open(path)?;
+    file.write_all(bytes).and_then(|()| file.sync_data())
+}
+
+/// Writes a draft beside the file and renames it. A file that is there keeps its permissions and any link to it.
+fn put(
+    path: &Path,
+    content: &mut impl Read,
+    permissions: Option<Permissions>,
+    overwrite: bool,
+) -> io::Result<()> {
+    require_plain_file(path)?;
+    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut draft = tempfile::Builder::new()
+        .prefix(".weir-")
+        .make_in(make_parent(path)?, |name| File::create_new(name))?;
+    if let Some(permissions) = fs::metadata(path).map(|old| old.permissions()).ok().or(permissions) {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    io::copy(content, draft.as_file_mut())?;
+    draft.as_file().sync_data()?;
+    if overwrite { draft.persist(path) } else { draft.persist_noclobber(path) }?;
+    Ok(())
+}
