@@ -155,7 +155,7 @@ fn is_found(subject: &str, pattern: &str, is_whole: bool) -> Result<bool> {
     }
     match regex {
         Err(malformed) if malformed.code() == code::EXPRESSION => Ok(false),
-        regex => Ok(regex?.is_match(subject)),
+        regex => Ok(matches!(&*regex?, pattern::Pattern::Linear(regex) if regex.is_match(subject))),
     }
 }
 

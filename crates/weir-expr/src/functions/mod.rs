@@ -1,10 +1,12 @@
 //! The function library: one file for each section of the reference.
 
+mod csv;
 mod dates;
 mod encodings;
 mod grouping;
 mod hashes;
 mod lists;
+mod nesting;
 mod numbers;
 mod objects;
 mod ordering;
@@ -15,6 +17,7 @@ mod types;
 
 use weir_value::{Fault, Value, text};
 
+pub use self::csv::is_formula;
 use crate::{Category, Function};
 
 pub const CATEGORIES: &[Category] = &[
@@ -23,10 +26,12 @@ pub const CATEGORIES: &[Category] = &[
     ordering::CATEGORY,
     grouping::CATEGORY,
     objects::CATEGORY,
+    nesting::CATEGORY,
     numbers::CATEGORY,
     types::CATEGORY,
     dates::CATEGORY,
     encodings::CATEGORY,
+    csv::CATEGORY,
     hashes::CATEGORY,
     patterns::CATEGORY,
     random::CATEGORY,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use weir_value::{Bytes, List, Result, Text, Value, limits};
 
+use super::lists::as_items;
 use crate::call::Call;
 use crate::eval::append_text;
 use crate::function::Body::Plain;
@@ -181,6 +182,20 @@ pub(super) const CATEGORY: Category = Category {
             examples: &[("repeat('ab', 3)", r#""ababab""#)],
             body: Plain(|call| repeat(&call.text(0)?, call.count(1)?).map(Value::from)),
         },
+        Function {
+            signature: "fillIn(text, ...sources)",
+            summary: "The text with each `${name}` replaced from the first source that has it: a member of an \
+                object, or of an object in a list, or the item of a list at that position. A name that none has \
+                gives empty text. Nothing is evaluated.",
+            examples: &[("fillIn('${0} x ${sku}${gone}', {sku: 'A-1'}, [3])", r#""3 x A-1""#)],
+            body: Plain(fill_in),
+        },
+        Function {
+            signature: "joinPath(...parts)",
+            summary: "The parts that are not empty, with one `/` between them. It also serves for addresses.",
+            examples: &[("joinPath('/data/', null, '/in', 'a.csv')", r#""/data/in/a.csv""#)],
+            body: Plain(join_path),
+        },
     ],
 };
 
@@ -318,4 +333,41 @@ fn padding(call: &Call<'_>) -> Result<Text> {
 
 fn repeat(text: &str, times: usize) -> Result<Text> {
     limits::check_text(text.len().saturating_mul(times)).map(|()| text.repeat(times).into())
+}
+
+fn fill_in(call: &Call<'_>) -> Result<Value> {
+    let (template, mut filled) = (call.text(0)?, Text::new());
+    let mut rest = template.as_str();
+    while let Some((before, (name, after))) =
+        rest.split_once("${").and_then(|(before, inside)| Some((before, inside.split_once('}')?)))
+    {
+        append_text(&mut filled, before)?;
+        for source in (1..).take_while(|&position| call.has(position)) {
+            let items = as_items(call.value(source));
+            call.env().spend(1 + items.len() as u64)?;
+            let member = items.iter().find_map(|item| item.get(name));
+            let is_listed = call.value(source).as_object().is_none();
+            if let Some(found) =
+                member.or_else(|| items.get(name.parse::<usize>().ok().filter(|_| is_listed)?))
+            {
+                append_text(&mut filled, &found.to_text()?)?;
+                break;
+            }
+        }
+        rest = after;
+    }
+    append_text(&mut filled, rest).map(|()| filled.into())
+}
+
+fn join_path(call: &Call<'_>) -> Result<Value> {
+    let mut path = Text::new();
+    for position in (0..).take_while(|&position| call.has(position)) {
+        let part = call.text(position)?;
+        if !(path.is_empty() || part.is_empty() || path.ends_with('/')) {
+            path.push('/');
+        }
+        let part = if path.is_empty() { &part } else { part.trim_start_matches('/') };
+        append_text(&mut path, part)?;
+    }
+    Ok(path.into())
 }

@@ -63,6 +63,12 @@ pub(super) const CATEGORY: Category = Category {
             }),
         },
         Function {
+            signature: "isNull(value)",
+            summary: "Whether the value is null. Unlike `value == null`, it is false for empty text.",
+            examples: &[("isNull(null)", "true"), ("isNull('')", "false")],
+            body: Plain(|call| Ok(call.value(0).is_null().into())),
+        },
+        Function {
             signature: "isNumeric(value)",
             summary: "Whether arithmetic accepts the value: a number, or numeric text.",
             examples: &[("isNumeric('1e3')", "true"), ("isNumeric('')", "false")],

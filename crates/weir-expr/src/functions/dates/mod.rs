@@ -1,5 +1,6 @@
 //! Functions on dates and times.
 
+mod letters;
 mod moment;
 
 use jiff::fmt::strtime::BrokenDownTime;
@@ -84,6 +85,20 @@ In the examples it is 2030-01-31, 09:00 UTC.",
                 ("parseDate('Thu, 31 Jan 2030 09:00:00 GMT')", r#""2030-01-31T09:00:00Z""#),
             ],
             body: Plain(parse_date),
+        },
+        Function {
+            signature: "datePattern(pattern)",
+            summary: "The `format` for a pattern in the letters of Java and Unicode: `y M d D E H h m s S a z Z X`, \
+                with other text in single quotes.",
+            examples: &[
+                ("datePattern('dd.MM.yyyy HH:mm')", r#""%d.%m.%Y %H:%M""#),
+                ("formatDate(now(), datePattern('EEE, d MMM yy h a'))", r#""Thu, 31 Jan 30 9 AM""#),
+            ],
+            body: Plain(|call| {
+                letters::to_directives(&call.text(0)?)
+                    .map(Value::from)
+                    .map_err(|fault| fault.within("datePattern"))
+            }),
         },
         Function {
             signature: "dateAdd(date, amount, unit, zone?)",
