@@ -42,6 +42,11 @@ impl<T> Arena<T> {
         self.free.push(position);
     }
 
+    /// For an id that may have outlived what it named.
+    pub(super) fn find(&self, position: u32) -> Option<&T> {
+        self.slots[position as usize].as_ref()
+    }
+
     #[inline]
     pub(super) fn get(&self, position: u32) -> &T {
         self.slots[position as usize].as_ref().expect("ids do not outlive what they name")

@@ -10,6 +10,7 @@ use crate::compile::LinkRef;
 pub(crate) enum LinkState {
     #[default]
     Unset,
+    /// The fiber may since have been stopped.
     AwaitedBy(FiberId),
     Set(bool),
 }
@@ -30,16 +31,27 @@ impl Machine<'_> {
 
     pub(crate) fn await_link(&mut self, link: LinkRef) -> Next {
         *self.link(link) = LinkState::AwaitedBy(self.id);
-        Next::Wait(Wait::Link { owner: self.link_owner(link), index: link.index })
+        Next::Wait(self.wait_for(link))
+    }
+
+    fn wait_for(&self, link: LinkRef) -> Wait {
+        Wait::Link { owner: self.link_owner(link), index: link.index }
+    }
+
+    fn is_awaiting(&self, target: FiberId, link: LinkRef) -> bool {
+        let next = self.run.fibers.find(target.0).map(|fiber| &fiber.next);
+        matches!(next, Some(Next::Wait(wait)) if *wait == self.wait_for(link))
     }
 
     /// A link that is set stays as it is.
     pub(crate) fn set_link(&mut self, link: LinkRef, value: bool) {
         let state = self.link(link);
         match std::mem::replace(state, LinkState::Set(value)) {
-            LinkState::Unset => {}
-            LinkState::AwaitedBy(target) => self.run.wake(target, Outcome::Done),
             earlier @ LinkState::Set(_) => *state = earlier,
+            LinkState::AwaitedBy(target) if self.is_awaiting(target, link) => {
+                self.run.wake(target, Outcome::Done);
+            }
+            LinkState::Unset | LinkState::AwaitedBy(_) => {}
         }
     }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::fiber::{EndedChild, Fiber, FiberId};
-use super::links::LinkState;
 use super::machine::{Interruption, Machine, Pause, SLICE, Surroundings};
 use super::{Next, Outcome, Run, Timer, Wait};
 use crate::steps::Progress;
@@ -185,8 +184,7 @@ impl Run {
                 self.calls.remove(&call);
                 effects.push(Effect::CancelCall(call));
             }
-            Wait::Link { owner, index } => self.fibers.get_mut(owner.0).links[index] = LinkState::Unset,
-            Wait::AnyChild => {}
+            Wait::Link { .. } | Wait::AnyChild => {}
             Wait::LastChild => return false,
         }
         true

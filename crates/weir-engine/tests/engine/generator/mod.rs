@@ -2,6 +2,8 @@
 //!
 //! A new type of step needs a function that writes its keys, and a row in [`STEPS`].
 
+mod shapes;
+
 use crate::dice::Dice;
 
 type Keys = fn(&mut Generator, Within) -> Vec<String>;
@@ -21,6 +23,10 @@ const STEPS: &[(&str, usize, Placement, Keys)] = &[
     ("loop", 4, Within::has_room, Generator::each),
     ("repeat", 2, Within::has_room, Generator::repeat),
     ("try", 5, Within::has_room, Generator::attempt),
+    ("scope", 1, Within::has_room, Generator::scope),
+    ("states", 2, Within::has_room, Generator::states),
+    ("parallel", 3, Within::has_room, Generator::parallel),
+    ("stages", 2, Within::has_room, Generator::stages),
 ];
 
 /// Each calls only those after it.
@@ -108,11 +114,19 @@ impl Generator {
             "{count: 1}",
             "{count: 2, initialInterval: 5, backoffRate: 2, maxInterval: 8}",
             "{count: 2, initialInterval: 10, jitter: true, on: [http.5xx, timeout]}",
+            "[{count: 1, on: declined}, {count: 2, initialInterval: 5, when: $$.error.step == $$.error.via}]",
         ])
     }
 
     fn condition(&mut self) -> &'static str {
         self.dice.pick(&["n % 2 == 0", "n % 3 != 1", "n > 2", "item != 2", "len(log) < 2"])
+    }
+
+    /// The keys of one of `catches`.
+    fn catch(&mut self, handler: Within) -> String {
+        let mut keys = self.one_of(&["", "", "when: $$.error.data == null"]);
+        keys.push(format!("on: {}", self.dice.pick(&CODES)));
+        self.with_steps(keys, handler).join(", ")
     }
 
     /// Values of every kind that saving could spoil, and every part of the context.
@@ -158,7 +172,9 @@ impl Generator {
 
     fn call_flow(&mut self, within: Within) -> Vec<String> {
         let mut keys = self.one_of(&["", "input: {n: 5}", "output: {$: inner}"]);
-        keys.push(format!("service: Flow{}", within.flow + 1 + self.dice.below(FLOWS - within.flow - 1)));
+        let flow = within.flow + 1 + self.dice.below(FLOWS - within.flow - 1);
+        let number = if self.dice.one_in(4) { format!("${{{flow}}}") } else { flow.to_string() };
+        keys.push(format!("service: \"Flow{number}\""));
         keys
     }
 
@@ -180,7 +196,7 @@ impl Generator {
     }
 
     fn exit(&mut self, _: Within) -> Vec<String> {
-        let from = self.one_of(&["", "from: loop", "from: parent"]);
+        let from = self.one_of(&["", "from: loop", "from: pass", "from: parent"]);
         [from, self.one_of(&["", "signal: SUCCESS, message: leaving", "signal: FAILURE"])].concat()
     }
 
@@ -222,9 +238,7 @@ impl Generator {
         let finally = Within { is_after_try: true, ..within };
         let handler = Within { is_handler: true, ..finally };
         let keys = [
-            self.maybe(3, |this| {
-                format!("catches: [{{on: {}, steps: {}}}]", this.dice.pick(&CODES), this.block(handler))
-            }),
+            self.maybe(3, |this| format!("catches: [{{{}}}]", this.catch(handler))),
             self.maybe(2, |this| format!("catch: {}", this.block(handler))),
             self.maybe(2, |this| format!("finally: {}", this.block(finally))),
         ];
