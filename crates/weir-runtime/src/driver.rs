@@ -126,7 +126,7 @@ impl Driver {
         let answers = self.answers.0.clone();
         // Sending fails only when the driver has gone, and then nobody wants the answer.
         let answer = move |result| drop(answers.send((id, result)));
-        match self.services.perform(Request { service, input, run: run.id().clone(), flow }) {
+        match self.services.perform(Request { service, input, run: run.id().clone(), flow, session: None }) {
             Reply::Now(result) => answer(result),
             Reply::Later(result) => {
                 let task = self.runtime()?.spawn(async move { answer(result.await) });

@@ -19,6 +19,8 @@ static BUILTINS: &[&Builtin] = &[
     &http::GET,
     &file::READ,
     &file::WRITE,
+    &file::records::READ,
+    &file::records::WRITE,
     &file::LIST,
     &file::COPY,
     &file::MOVE,
@@ -88,6 +90,11 @@ impl Builtin {
 
     pub(crate) const fn example(mut self, input: &'static str) -> Self {
         self.service.example = input;
+        self
+    }
+
+    pub(crate) const fn role(mut self, role: Role) -> Self {
+        self.service.role = role;
         self
     }
 

@@ -9,6 +9,7 @@ mod http;
 mod json;
 mod math;
 mod services;
+mod session;
 mod string;
 mod utils;
 

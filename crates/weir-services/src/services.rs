@@ -2,18 +2,23 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use weir_model::Service;
+use weir_model::{Service, Session};
 use weir_value::{Fault, Object, Result, Text, text};
 
 use crate::builtin::Builtin;
+use crate::session::{self, Sessions};
 use crate::{LogLine, http};
 
-/// Performs the services that have effects. Clones share one pool of connections.
+/// Performs the services that have effects. Clones share one pool of connections and one table of
+/// sessions, which close when the last clone is dropped.
 #[derive(Clone)]
 pub struct Services {
     pub(crate) log: Arc<dyn Fn(&LogLine) + Send + Sync>,
     pub(crate) http: Arc<http::Client>,
+    pub(crate) sessions: Arc<Sessions>,
+    pub(crate) has_written_stdout: Arc<AtomicBool>,
 }
 
 pub struct Request {
@@ -22,6 +27,8 @@ pub struct Request {
     pub input: Object,
     pub run: Text,
     pub flow: Text,
+    /// For a source or a sink in a stream. Only the first order of a session reads `input`.
+    pub session: Option<Session>,
 }
 
 pub enum Reply {
@@ -30,10 +37,32 @@ pub enum Reply {
     Later(Pin<Box<dyn Future<Output = Result<Object>> + Send>>),
 }
 
+impl Reply {
+    /// Does blocking `work`: here if it `is_quick`, and else on another thread.
+    pub(crate) fn after(is_quick: bool, work: impl FnOnce() -> Result<Object> + Send + 'static) -> Self {
+        if is_quick {
+            return Self::Now(work());
+        }
+        Self::Later(Box::pin(async move {
+            tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(session::broken_off(error)))
+        }))
+    }
+}
+
 impl Services {
     /// Does no work: whatever a service needs is made when it is first called.
     pub fn new(log: Arc<dyn Fn(&LogLine) + Send + Sync>) -> Self {
-        Self { log, http: Arc::default() }
+        Self { log, http: Arc::default(), sessions: Arc::default(), has_written_stdout: Arc::default() }
+    }
+
+    /// Ends a session, if it is open. Whatever it has not published is gone when this returns.
+    pub fn close(&self, run: &str, session: u64) {
+        self.sessions.close(run, session);
+    }
+
+    /// Whether a flow has used standard output for records, so that nothing else should go there.
+    pub fn has_written_stdout(&self) -> bool {
+        self.has_written_stdout.load(Ordering::Relaxed)
     }
 
     /// Needs no async runtime itself, so a flow that only logs never pays for one.

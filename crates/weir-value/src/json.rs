@@ -1,11 +1,14 @@
 //! JSON straight to and from [`Value`], with every digit of every number kept.
 
+mod projected;
+
 use std::io::{self, Write};
 
 use base64::display::Base64Display;
 use base64::prelude::BASE64_STANDARD;
 use jiter::{Jiter, JiterError, JiterErrorType, LinePosition, Peek};
 
+pub use self::projected::Parser;
 use crate::limits::{TEXT_BYTES, VALUE_DEPTH};
 use crate::{Fault, List, Number, Object, Result, Text, Value, code, text};
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use weir_value::{Bytes, Fault, Object, Result, Value, text};
 
+use super::draft::Draft;
 use super::is_set;
 use super::place::{Place, make_parent};
 
@@ -91,7 +92,7 @@ fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes).and_then(|()| file.sync_data())
 }
 
-/// Writes a draft beside the file and renames it. A file that is there keeps its permissions and any link to it.
+/// `permissions` are for a file that is not there yet.
 fn put(
     path: &Path,
     content: &mut impl Read,
@@ -99,15 +100,10 @@ fn put(
     overwrite: bool,
 ) -> io::Result<()> {
     require_plain_file(path)?;
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let mut draft = tempfile::Builder::new()
-        .prefix(".weir-")
-        .make_in(make_parent(path)?, |name| File::create_new(name))?;
-    if let Some(permissions) = fs::metadata(path).map(|old| old.permissions()).ok().or(permissions) {
-        draft.as_file().set_permissions(permissions)?;
+    let draft = Draft::beside(path)?;
+    if let Some(permissions) = permissions.filter(|_| !path.exists()) {
+        draft.file().set_permissions(permissions)?;
     }
-    io::copy(content, draft.as_file_mut())?;
-    draft.as_file().sync_data()?;
-    if overwrite { draft.persist(path) } else { draft.persist_noclobber(path) }?;
-    Ok(())
+    io::copy(content, &mut draft.file())?;
+    draft.publish(overwrite).map(drop)
 }

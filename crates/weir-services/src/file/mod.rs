@@ -1,12 +1,14 @@
 //! `system.file`: the declarations, and how a call gets off the driver's thread.
 
 mod content;
+mod draft;
 mod entries;
 mod place;
+pub(crate) mod records;
 
 use weir_model::Origin::Host;
 use weir_model::{Input, Output, Type};
-use weir_value::{Fault, Object, Result, Value, text};
+use weir_value::{Object, Result, Value};
 
 use crate::builtin::Builtin;
 use crate::{Reply, Request};
@@ -115,8 +117,5 @@ fn is_set(input: &Object, option: &str) -> bool {
 }
 
 fn in_background(Request { input, .. }: Request, work: fn(&Object) -> Result<Object>) -> Reply {
-    Reply::Later(Box::pin(async move {
-        let done = tokio::task::spawn_blocking(move || work(&input)).await;
-        done.unwrap_or_else(|error| Err(Fault::new(place::FAILED, text!("the work was broken off: {error}"))))
-    }))
+    Reply::after(false, move || work(&input))
 }

@@ -6,6 +6,7 @@ mod environment;
 mod files;
 mod log;
 mod manual;
+mod records;
 mod redirects;
 mod requests;
 mod server;
@@ -29,7 +30,13 @@ fn services() -> Services {
 }
 
 fn request(service: &str, input: Object) -> Request {
-    Request { service: find(service).unwrap(), input, run: "run-1".into(), flow: "shop:Order".into() }
+    Request {
+        service: find(service).unwrap(),
+        input,
+        run: "run-1".into(),
+        flow: "shop:Order".into(),
+        session: None,
+    }
 }
 
 fn http_input(url: &str, members: &str) -> Object {

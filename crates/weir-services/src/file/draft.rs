@@ -1,0 +1,60 @@
+//! How a file is replaced whole and at once: a draft is written beside it, and renamed.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::place::make_parent;
+
+/// As many as Linux follows.
+const LINKS_FOLLOWED: usize = 40;
+
+/// Dropping it removes the draft.
+pub(super) struct Draft {
+    draft: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// A file that is there keeps its permissions and any link to it. Missing folders are made.
+    pub(super) fn beside(path: &Path) -> io::Result<Self> {
+        let target = destination(path)?;
+        let mut builder = tempfile::Builder::new();
+        let create = |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
+        let draft = builder.prefix(".weir-").make_in(make_parent(&target)?, create)?;
+        if let Ok(old) = fs::metadata(&target) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Self { draft, target })
+    }
+
+    pub(super) fn file(&self) -> &File {
+        self.draft.as_file()
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        self.draft.path()
+    }
+
+    /// Flushes the draft to disk and puts it in its target's place.
+    pub(super) fn publish(self, overwrite: bool) -> io::Result<File> {
+        let Self { draft, target } = self;
+        draft.as_file().sync_data()?;
+        Ok(if overwrite { draft.persist(target) } else { draft.persist_noclobber(target) }?)
+    }
+}
+
+/// The one name of the file that writing to `path` reaches, whether or not it is there yet.
+pub(super) fn destination(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..LINKS_FOLLOWED {
+        let folder = make_parent(&path)?.canonicalize()?;
+        match fs::read_link(&path) {
+            Ok(onward) => path = folder.join(onward),
+            Err(_) => return Ok(folder.join(path.file_name().unwrap_or_default())),
+        }
+    }
+    Err(io::Error::other("its links form a loop"))
+}
