@@ -142,6 +142,6 @@ fn the_pipeline_supplies_nothing_but_content() {
         .flat_map(|service| service.inputs);
     assert_eq!(
         inputs.filter(|input| input.automatic).map(|input| input.name).collect::<Vec<_>>(),
-        ["content"]
+        ["content", "records"]
     );
 }
