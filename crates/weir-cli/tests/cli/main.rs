@@ -1,6 +1,7 @@
 //! The `weir` command as a user meets it, each time in a folder of its own.
 
 mod check;
+mod circuit;
 mod diagnostics;
 mod examples;
 mod failures;

@@ -9,6 +9,8 @@ use super::data::{self, Destination};
 use super::fields::{self, Fields};
 use crate::write;
 
+/// The words by which an `error_type` is known, in the order in which they are looked for.
+const KINDS: [&str; 4] = ["timeout", "auth", "execution", "custom"];
 const UNAUTHORIZED: [&str; 2] = ["http.401", "http.403"];
 
 /// What a state runs, which decides the kinds of error that it can tell apart.
@@ -50,6 +52,8 @@ impl Exception {
 }
 
 struct Handler {
+    /// One of [`KINDS`].
+    kind: &'static str,
     exception: Option<Exception>,
     /// Its `on` and `when` say which errors the handler takes.
     filter: Catch,
@@ -94,9 +98,17 @@ impl Handlers {
         part: fn(&Handler) -> Option<&T>,
         blank: fn(Span) -> T,
     ) -> impl Iterator<Item = (Catch, T)> {
-        let count = self.0.iter().rposition(|handler| part(handler).is_some()).map_or(0, |last| last + 1);
-        self.0[..count].iter().map(move |handler| {
-            (handler.filter.clone(), part(handler).cloned().unwrap_or_else(|| blank(handler.span)))
+        let last_with_part = |kind: Option<&str>| {
+            self.0
+                .iter()
+                .rposition(|handler| part(handler).is_some() && kind.is_none_or(|kind| kind == handler.kind))
+        };
+        // Only a custom error can be of another kind too.
+        let rivals = KINDS.map(|kind| (kind, last_with_part(Some(kind).filter(|kind| *kind != "custom"))));
+        self.0.iter().enumerate().filter_map(move |(position, handler)| {
+            let has_rival = rivals.iter().any(|&(kind, last)| kind == handler.kind && last > Some(position));
+            let part = part(handler).cloned().or_else(|| has_rival.then(|| blank(handler.span)))?;
+            Some((handler.filter.clone(), part))
         })
     }
 }
@@ -113,30 +125,30 @@ fn read_handler(node: &Node, work: Work, lookup: Lookup<'_>, report: &mut Report
         ..Catch::default()
     };
     let (lowered, mut exception) = (kind.to_lowercase(), None);
-    let filter =
-        match ["timeout", "auth", "execution", "custom"].into_iter().find(|word| lowered.contains(word)) {
-            Some("timeout") => on(work.timeout_codes()),
-            Some("auth") => on(work.authorization_codes()),
-            Some("execution") => match &[work.timeout_codes(), work.authorization_codes()].concat()[..] {
-                [] => Catch::default(),
-                [other] => when(text!("$$.error.code != '{other}'")),
-                others => when(text!("!($$.error.code in ['{}'])", others.join("', '"))),
-            },
-            Some(_) => when(exception.insert(read_exception(&mut fields, report)?).is_the_error(work)),
-            None => {
-                let known =
-                    ["Error.TimeOut", "Error.AuthorizationFailure", "Error.ExecutionFailure", "Error.Custom"];
-                report
-                    .add(Code::UnknownChoice, kind.span, text!("`{kind}` is not a type of error"))
-                    .suggest(&kind, known);
-                return None;
-            }
-        };
+    let word = KINDS.into_iter().find(|word| lowered.contains(word));
+    let filter = match word {
+        Some("timeout") => on(work.timeout_codes()),
+        Some("auth") => on(work.authorization_codes()),
+        Some("execution") => match &[work.timeout_codes(), work.authorization_codes()].concat()[..] {
+            [] => Catch::default(),
+            [other] => when(text!("$$.error.code != '{other}'")),
+            others => when(text!("!($$.error.code in ['{}'])", others.join("', '"))),
+        },
+        Some(_) => when(exception.insert(read_exception(&mut fields, report)?).is_the_error(work)),
+        None => {
+            let known =
+                ["Error.TimeOut", "Error.AuthorizationFailure", "Error.ExecutionFailure", "Error.Custom"];
+            report
+                .add(Code::UnknownChoice, kind.span, text!("`{kind}` is not a type of error"))
+                .suggest(&kind, known);
+            return None;
+        }
+    };
     if filter.on.as_ref().is_some_and(Vec::is_empty) {
         report.add(Code::NoEffect, kind.span, text!("this state never fails with `{kind}`"));
     }
     fields.finish("a handler", report);
-    Some(Handler { exception, filter, retry, fallback, span: node.span })
+    Some(Handler { kind: word?, exception, filter, retry, fallback, span: node.span })
 }
 
 fn read_exception(fields: &mut Fields<'_>, report: &mut Report) -> Option<Exception> {

@@ -1,15 +1,16 @@
 //! The calls: a function, a webhook or another circuit, once or for each element of a batch.
 
-use weir_model::step::{Collect, Invoke, Loop, Scope, Throw};
+use weir_model::step::{Collect, Invoke, Loop, Scope, State, States, Throw};
 use weir_model::{
     Code, Content, Count, Entries, Expression, Field, Name, Node, Report, Span, Spanned, Step, Template,
 };
-use weir_value::{Number, Text, code, text};
+use weir_value::{Key, Number, Text, code, text};
 
 use super::context::Lookup;
 use super::data;
 use super::fields::Fields;
 use super::handlers::{Handlers, Work, seconds};
+use super::path::Path;
 use crate::write;
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 30;
@@ -43,8 +44,9 @@ pub(super) fn batch(
     report: &mut Report,
 ) -> Step {
     let span = fields.span;
-    let items = match data::path(fields, "collection_path", report) {
-        Some(path) => write::computed(lookup.expression(&path, report), path.span),
+    let collection = data::path(fields, "collection_path", report);
+    let items = match &collection {
+        Some(path) => write::computed(lookup.expression(path, report), path.span),
         None => write::computed("$", span),
     };
     let item = fields.text("collection_variable", report).unwrap_or_else(|| Name::new("item", span));
@@ -52,8 +54,23 @@ pub(super) fn batch(
     let limit = fields.number("max_concurrency", "a whole number from 1 up", is_limit, report);
     let limit = limit.unwrap_or_else(|| Spanned::new(DEFAULT_CONCURRENCY, span));
     let concurrency = Some(Count(Name::new(limit.to_text(), limit.span)));
-    let collect = Some(Collect { value: write::computed("$", span), into: Name::new("$", span) });
-    Step::new(Loop { items, item, index: None, collect, concurrency, steps: job }, span)
+
+    // In a pass, `$` always holds the item. So the job gets a state of its own, where the item is an
+    // ordinary member that parameters and the output can replace, and its output takes the item's place.
+    let variable = write::member("$", &item);
+    let input = match collection {
+        Some(Path { is_context: false, keys, .. }) if matches!(keys[..], [Key::Member(_), ..]) => "$".into(),
+        _ => text!("type($) == 'object' ? $ : {{{}: {variable}}}", write::quoted(&item)),
+    };
+    let job = State {
+        input_path: Some(Expression(Name::new(input, span))),
+        steps: job,
+        result_path: Some(Name::new(&variable, item.span).write()),
+        ..State::default()
+    };
+    let job = Step::new(States { start: None, states: Entries(vec![(lookup.state.clone(), job)]) }, span);
+    let collect = Some(Collect { value: write::computed(variable, span), into: Name::new("$", span) });
+    Step::new(Loop { items, item, index: None, collect, concurrency, steps: vec![job] }, span)
 }
 
 /// The steps that make one call, with its retries, and leave its result as the pipeline.
@@ -67,9 +84,10 @@ pub(super) fn call(
     let span = fields.span;
     let parameters = data::object(fields, "parameters", lookup, report);
     let is_positive = |number: &Number| !number.is_negative() && !number.is_zero();
-    let timeout =
-        (work != Work::States).then(|| fields.number("timeout", "seconds, above 0", is_positive, report));
-    let timeout = timeout.flatten();
+    let timeout = (work != Work::States).then(|| {
+        let given = fields.number("timeout", "seconds, above 0", is_positive, report);
+        given.unwrap_or_else(|| Spanned::new(DEFAULT_TIMEOUT_SECONDS, span))
+    });
     if work == Work::Webhook {
         return webhook(fields, parameters, timeout, handlers, lookup, report);
     }
@@ -77,9 +95,7 @@ pub(super) fn call(
         Work::Function => function(fields, parameters.as_ref(), report)?,
         _ => circuit(fields, report)?,
     };
-    let limit = (work == Work::Function)
-        .then(|| seconds(&timeout.unwrap_or_else(|| Spanned::new(DEFAULT_TIMEOUT_SECONDS, span))));
-    let call = guarded(invoke, limit, ANSWER, handlers, span);
+    let call = guarded(invoke, timeout.as_ref().map(seconds), ANSWER, handlers, span);
     Some(parameters.map(data::replace).into_iter().chain([call]).collect())
 }
 
@@ -130,7 +146,8 @@ fn webhook(
         }
         return Some(vec![unknown_webhook(&id?, report)]);
     }
-    // A body that is not listed would be taken from the pipeline's `data`.
+    // The service would take a method, a body or a timeout that is not listed from the pipeline.
+    let method = method.or_else(|| Some(Name::new("GET", span).write()));
     let body = body.or(Some(Node { content: Content::Null, span }));
     let timeout = timeout.map(|timeout| Node { span: timeout.span, ..timeout.write() });
     let input = [
