@@ -146,14 +146,16 @@ impl Diagnostic {
 pub struct Report {
     pub source: Arc<Source>,
     diagnostics: Vec<Diagnostic>,
+    has_errors: bool,
 }
 
 impl Report {
     pub fn new(source: Arc<Source>) -> Self {
-        Self { source, diagnostics: Vec::new() }
+        Self { source, diagnostics: Vec::new(), has_errors: false }
     }
 
     pub fn add(&mut self, code: Code, span: Span, message: impl Into<Text>) -> &mut Diagnostic {
+        self.has_errors |= code.severity() == Severity::Error;
         self.diagnostics.push_mut(Diagnostic {
             code,
             message: message.into(),
@@ -164,7 +166,7 @@ impl Report {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.code.severity() == Severity::Error)
+        self.has_errors
     }
 
     /// In the order of the file. Complaints about placeholders are left out, since they only echo the
