@@ -70,7 +70,10 @@ impl Invoke {
             }
             Callee::Service(call) => {
                 let (results, failure) = call.compute(machine, inputs);
-                self.store(machine, results.into())?;
+                // What a failed call still gives must not take the place of the whole pipeline.
+                if failure.is_none() || self.outputs.iter().flatten().all(|(_, to)| !to.path.is_empty()) {
+                    self.store(machine, results.into())?;
+                }
                 failure.map_or(Ok(Next::DONE), Err)
             }
             Callee::Flow(call) => {

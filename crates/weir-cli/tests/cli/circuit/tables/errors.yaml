@@ -141,3 +141,12 @@ a parallel state retries all its paths:
   beside: {down: *down}
   logs: 2
   output: {}
+
+a built-in service that fails leaves the input for the retry and the fallback:
+  circuit:
+    Call:
+      type: function
+      function_id: system.math:Divide
+      on_error: [{error_type: execution, retry: {attempt: 1}, fallback: {next: End, error_path: $.e, error_selector: {code: $.error_code}}}]
+  input: {num1: 1, num2: 0}
+  output: {num1: 1, num2: 0, e: {code: expression}}
