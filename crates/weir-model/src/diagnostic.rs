@@ -70,6 +70,8 @@ codes! {
     WrongArguments = "E0303",
     /// `$$` has no such member.
     UnknownContext = "E0304",
+    /// The `code` of a `script` is not valid JavaScript.
+    BadScript = "E0305",
     /// No built-in service, and no flow of the project, has that name.
     UnknownService = "E0401",
     /// The service has no such input or result.

@@ -69,6 +69,11 @@ impl Script {
         self.survey.sends
     }
 
+    /// Whether the code may read `$$`.
+    pub fn reads_context(&self) -> bool {
+        self.survey.can_reach("$$")
+    }
+
     /// Runs the script. Its variables are `given`, and then those of `env`.
     pub fn run(&self, env: &dyn Env, given: &Object, read_back: &[Text]) -> Evaluation {
         execution::run(self, env, given, read_back)

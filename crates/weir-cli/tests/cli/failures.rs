@@ -42,3 +42,18 @@ fn calls_from_one_place_are_counted_and_a_long_chain_is_cut_short() {
     let ended = shown(&folder.with("other.yaml", "steps: [{type: invoke, service: flow}]"));
     assert!(ended.ends_with("note: and from 993 more calls\n"), "{ended}");
 }
+
+#[test]
+fn a_script_that_fails_shows_its_own_line() {
+    let flow = "\
+steps:
+  - type: script
+    code: |
+      function price(line) {
+        return line.product.price;
+      }
+
+      lines.map(price)
+";
+    assert_snapshot!(Folder::with_flow(flow).run(r#"{"lines": [{}]}"#).stderr);
+}

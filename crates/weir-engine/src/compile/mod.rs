@@ -257,6 +257,11 @@ impl<'l, 'c> Compiler<'l, 'c> {
         }
     }
 
+    /// For what may read `$$.input` other than through an expression.
+    pub(crate) fn keep_input(&mut self) {
+        self.reads_input = true;
+    }
+
     pub(crate) fn note_computed_call(&mut self) {
         self.linker.has_computed_call = true;
     }

@@ -17,6 +17,7 @@ mod parallel;
 mod repeat;
 mod retry;
 mod scope;
+mod script;
 mod sequence;
 mod stages;
 mod states;
@@ -100,6 +101,7 @@ macro_rules! operations {
 operations! {
     instant {
         Map(map::Map),
+        Script(script::Script),
         Condition(condition::Condition),
         Wait(wait::Wait),
         Exit(exit::Exit),
@@ -207,10 +209,7 @@ fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
         Kind::Try(attempt) => r#try::Try::compile(compiler, attempt).into(),
         Kind::Throw(throw) => throw::Throw::compile(compiler, throw).into(),
         Kind::Compensate(_) => undo::Compensate::compile(compiler).into(),
-        Kind::Script(_) => {
-            compiler.report.add(weir_model::Code::Unsupported, step.span, "`script` is not supported");
-            Block::new(Vec::new()).into()
-        }
+        Kind::Script(script) => script::Script::compile(compiler, script),
         Kind::Scope(scope) => scope::Scope::compile(compiler, scope).into(),
         Kind::States(states) => states::States::compile(compiler, states).into(),
         Kind::Parallel(parallel) => parallel::Parallel::compile(compiler, parallel).into(),

@@ -75,7 +75,7 @@ fn situations(record: &Record) -> Vec<(&'static str, bool)> {
         ("a cancelled call", has_effect(|effect| matches!(effect, Effect::CancelCall(_)))),
         ("a failed cleanup", has_effect(|effect| matches!(effect, Effect::ReportCleanupFailure(_)))),
     ];
-    let types = weir_model::step::TYPES.iter().filter(|(name, _)| *name != "script");
+    let types = weir_model::step::TYPES.iter();
     situations.extend(types.map(|(name, _)| (*name, record.trace().any(|step| step.type_name == *name))));
     situations
 }

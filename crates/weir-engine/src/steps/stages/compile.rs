@@ -12,9 +12,9 @@ use weir_value::{Key, Text, text};
 use super::guard::Guard;
 use super::{Condition, Level, LevelLoop, Stage, Stages};
 use crate::compile::{Compiler, Fence, Formula, Part};
-use crate::steps::Block;
 use crate::steps::items::Items;
 use crate::steps::r#loop::Collect;
+use crate::steps::{Block, script};
 
 /// Where each named stage stands.
 type Positions<'m> = BTreeMap<&'m Text, Position>;
@@ -230,7 +230,7 @@ fn first_output(compiler: &mut Compiler<'_, '_>, step: &Step) -> Option<Vec<Key>
     let path = match &step.kind {
         Kind::Unreadable => return Some(Vec::new()),
         Kind::Sequence(sequence) => return first_output(compiler, sequence.steps.last()?),
-        Kind::Script(script) => script.into.as_ref().map_or("result", |into| into),
+        Kind::Script(script) => script.into.as_ref().map_or(script::DEFAULT_INTO, |into| into),
         Kind::Map(map) => map.set.names().next()?,
         Kind::Invoke(invoke) => match &invoke.output {
             Some(output) => &output.first()?.1,

@@ -14,6 +14,7 @@ const STEPS: &[(&str, usize, Placement, Keys)] = &[
     ("invoke", 1, anywhere, Generator::compute),
     ("invoke", 2, |within| within.flow + 1 < FLOWS && within.has_room(), Generator::call_flow),
     ("map", 4, anywhere, Generator::map),
+    ("script", 1, anywhere, Generator::script),
     ("wait", 2, anywhere, Generator::wait),
     ("throw", 1, anywhere, Generator::throw),
     ("exit", 1, anywhere, Generator::exit),
@@ -182,6 +183,11 @@ impl Generator {
         let mut keys = self.one_of(&["", "", "drop: [said, last]", "replace: {log: [], fresh: true}"]);
         keys.push(format!("set: {{n: \"${{n + 1}}\", log: \"${{append(log, {})}}\"}}", self.value()));
         keys
+    }
+
+    fn script(&mut self, _: Within) -> Vec<String> {
+        let code = ["[Math.random(), Date.now(), $$.step.key]", "print(n); n += 1; log.length", "last.said"];
+        vec![format!("code: \"{}\", output: {{n: n}}", self.dice.pick(&code))]
     }
 
     fn wait(&mut self, _: Within) -> Vec<String> {
