@@ -1,6 +1,7 @@
 //! The `weir` command.
 
 mod commands;
+mod meter;
 mod render;
 mod trace;
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use weir_engine::{Failure, Place, Program};
@@ -134,7 +135,17 @@ fn show(groups: &[Group<'_>]) {
     write_line(&Renderer::styled().render(groups));
 }
 
+/// Shows `line` on a terminal in place of the last one. An empty one only wipes that.
+pub(crate) fn status(line: &str) {
+    static IS_SHOWN: AtomicBool = AtomicBool::new(false);
+    if IS_SHOWN.swap(!line.is_empty(), Ordering::Relaxed) || !line.is_empty() {
+        // Back to the margin, wipe, and do not wrap, which would leave a piece of the line behind.
+        let _ = write!(std::io::stderr(), "\r\x1b[K\x1b[?7l{line}\x1b[?7h");
+    }
+}
+
 fn write_line(line: &str) {
+    status("");
     // If standard error is gone, there is nowhere left to complain.
     let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
 }

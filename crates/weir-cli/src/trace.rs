@@ -20,6 +20,7 @@ impl TraceFile {
         let members: [(&str, Value); _] = [
             ("type", (&step.type_name).into()),
             ("name", step.place.name.as_ref().into()),
+            ("component", step.place.component.as_ref().into()),
             ("status", step.status.name().into()),
             ("flow", (&step.place.flow).into()),
             ("path", (&step.place.path).into()),

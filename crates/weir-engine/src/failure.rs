@@ -14,14 +14,16 @@ pub struct Place {
     /// The step's position in the flow, such as `steps[2].catch[0]`.
     pub path: Text,
     pub name: Option<Text>,
+    /// The component of a stream that the step is, or is in.
+    pub component: Option<Text>,
     /// Bytes of the flow's source.
     pub source: Range<usize>,
 }
 
 impl Place {
-    /// The step's name or, if it has none, its path.
+    /// The step's name or, if it has none, its component or its path.
     pub fn label(&self) -> &Text {
-        self.name.as_ref().unwrap_or(&self.path)
+        self.name.as_ref().or(self.component.as_ref()).unwrap_or(&self.path)
     }
 
     pub(crate) fn narrowed(&self, part: Span) -> Self {

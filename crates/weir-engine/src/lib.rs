@@ -15,5 +15,8 @@ mod steps;
 pub use compile::{Compiled, compile};
 pub use failure::{Failure, Place};
 pub use program::Program;
-pub use protocol::{Call, CallId, Effect, Ending, Event, Moment, StepEnded, StepStatus, Turn, Watch};
+pub use protocol::{
+    Call, CallId, ComponentProgress, Effect, Ending, Event, Moment, StepEnded, StepStatus, Turn, Watch,
+    Workers,
+};
 pub use run::{LoadError, Run, Start};

@@ -4,3 +4,13 @@
 pub const CALL_DEPTH: u32 = 1000;
 /// The branches and concurrent passes that one run may have under way.
 pub const FIBERS: usize = 250_000;
+/// The components of one stream.
+pub const COMPONENTS: usize = 1000;
+/// How often a message, or what follows from it, may go round a cycle of wires.
+pub const CYCLE_LAPS: u32 = 1_000_000;
+/// The messages that may wait at a component in a cycle.
+pub const CYCLE_MESSAGES: usize = 1_000_000;
+/// Their [size](weir_value::Value::size), together.
+pub const CYCLE_SIZE: u64 = 256 << 20;
+/// The files among which one component may divide its records.
+pub const SINK_FILES: usize = 1000;

@@ -1,6 +1,7 @@
 //! What a run and its host say to each other.
 
 use serde::{Deserialize, Serialize};
+use weir_model::Session;
 use weir_value::{Object, Result, Text, Time, Value};
 
 use crate::{Failure, Place};
@@ -22,10 +23,18 @@ pub struct Moment<'a> {
     /// Fresh random bits, from which all of the turn's randomness comes.
     pub seed: u128,
     pub watch: &'a dyn Watch,
+    /// Without them, a stream takes its messages one at a time.
+    pub workers: Option<&'a dyn Workers>,
+}
+
+/// Threads to share a turn's work with. The result does not depend on how many there are.
+pub trait Workers: Sync {
+    /// Returns when every task has run.
+    fn run_all(&self, tasks: Vec<Box<dyn FnOnce() + Send + '_>>);
 }
 
 /// Consulted only during a single long computation, which cannot pause for the next turn.
-pub trait Watch {
+pub trait Watch: Sync {
     fn now(&self) -> Time;
 
     /// Whether [`Event::CancelRequested`] is on its way.
@@ -56,6 +65,8 @@ pub enum Effect {
     StartCall(Call),
     /// Stop the work. The run expects no answer.
     CancelCall(CallId),
+    /// Forget a [`Session`], with whatever it has not published.
+    CloseSession(u64),
     Log {
         flow: Text,
         message: Text,
@@ -72,6 +83,8 @@ pub struct Call {
     pub id: CallId,
     pub service: &'static str,
     pub input: Object,
+    /// For a call by a stream to a source or a sink.
+    pub session: Option<Session>,
     pub flow: Text,
 }
 
@@ -102,4 +115,19 @@ impl StepStatus {
             Self::Cancelled => "cancelled",
         }
     }
+}
+
+/// How one component of a stream under way is getting on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ComponentProgress {
+    pub name: Text,
+    /// Whether messages come into the stream here.
+    pub is_source: bool,
+    pub received: u64,
+    pub sent: u64,
+    pub errors: u64,
+    /// Queued, batched or being worked on.
+    pub pending: u64,
+    /// From 0 to 1, for a source that knows how much there is to read.
+    pub share_read: Option<f64>,
 }

@@ -32,18 +32,20 @@ pub enum Context {
     Flow,
     Step,
     Error,
+    Parent,
     Trigger,
     Request,
 }
 
 impl Context {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Input,
         Self::Vars,
         Self::Run,
         Self::Flow,
         Self::Step,
         Self::Error,
+        Self::Parent,
         Self::Trigger,
         Self::Request,
     ];
@@ -56,6 +58,7 @@ impl Context {
             Self::Flow => "flow",
             Self::Step => "step",
             Self::Error => "error",
+            Self::Parent => "parent",
             Self::Trigger => "trigger",
             Self::Request => "request",
         }
@@ -64,7 +67,7 @@ impl Context {
     /// Its members, where they are the same in every run.
     pub fn members(self) -> Option<&'static [&'static str]> {
         match self {
-            Self::Input | Self::Vars => None,
+            Self::Input | Self::Vars | Self::Parent => None,
             Self::Run => Some(&["id", "startedAt"]),
             Self::Flow => Some(&["id", "name"]),
             Self::Step => Some(&["key", "name", "attempt"]),

@@ -157,6 +157,17 @@ impl Expr {
         found
     }
 
+    /// The plain paths that it reads, each from its name on.
+    pub fn paths(&self) -> Vec<Vec<Key>> {
+        let mut found = Vec::new();
+        self.0.walk(&mut |node| {
+            if let Node::Variable { name, path, .. } = node {
+                found.push([&[Key::Member(name.clone())], &path[..]].concat());
+            }
+        });
+        found
+    }
+
     /// Whether the expression reads `$` as a whole.
     pub fn reads_whole_pipeline(&self) -> bool {
         self.any(|node| matches!(node, Node::Pipeline))

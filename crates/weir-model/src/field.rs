@@ -35,6 +35,8 @@ pub enum Shape {
     Entries(Box<Self>),
     Record(&'static Outline),
     Step,
+    /// A step with the keys of [`Pacing`](crate::step::Pacing).
+    Component,
     Either(Box<[Self; 2]>),
 }
 

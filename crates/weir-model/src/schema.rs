@@ -2,7 +2,7 @@
 
 use weir_value::{List, Object, Value, object};
 
-use crate::step::{Common, TYPES};
+use crate::step::{Common, Pacing, TYPES};
 use crate::{Flow, Member, Outline, Service, Shape};
 
 pub fn flow_schema(services: &[&Service]) -> Value {
@@ -12,13 +12,16 @@ pub fn flow_schema(services: &[&Service]) -> Value {
         ("description", Flow::OUTLINE.description().into()),
     ]);
     record(&[Flow::OUTLINE]).into_iter().for_each(|(keyword, value)| schema.insert(keyword, value));
-    schema.insert("definitions", object! {"step" => step(services)});
+    schema.insert(
+        "definitions",
+        object! {"step" => step(services, None), "component" => step(services, Some(Pacing::OUTLINE))},
+    );
     schema.into()
 }
 
-fn step(services: &[&Service]) -> Value {
+fn step(services: &[&Service], extra: Option<&Outline>) -> Value {
     let types = TYPES.iter().map(|(name, outline)| {
-        let mut keys = record(&[Common::OUTLINE, outline]);
+        let mut keys = record(&extra.into_iter().chain([Common::OUTLINE, outline]).collect::<Vec<_>>());
         keys.insert("description", outline.description());
         when("type", name, keys.into())
     });
@@ -91,6 +94,7 @@ fn shape(accepted: &Shape) -> Object {
         Shape::Entries(value) => with(of_types(&["object"]), "additionalProperties", value),
         Shape::Record(outline) => record(&[outline]),
         Shape::Either(shapes) => Object::from_iter([("anyOf", shapes.iter().map(shape).collect::<List>())]),
+        Shape::Component => Object::from_iter([("$ref", "#/definitions/component")]),
         Shape::Step => Object::from_iter([("$ref", "#/definitions/step")]),
     }
 }

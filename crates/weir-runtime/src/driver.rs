@@ -9,15 +9,19 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
 use weir_engine::{
-    Call, CallId, Effect, Ending, Event, Failure, Moment, Program, Run, Start, StepEnded, Turn, Watch,
+    Call, CallId, ComponentProgress, Effect, Ending, Event, Failure, Moment, Program, Run, Start, StepEnded,
+    Turn, Watch,
 };
 use weir_services::{Level, LogLine, Reply, Request, Services};
 use weir_value::{Object, Result, Time, Value, text};
 
 use crate::clock::Clock;
+use crate::threads::Threads;
 
 /// The cancel flag may be set by a signal handler, which cannot wake anybody.
 const CANCEL_POLL: Duration = Duration::from_millis(50);
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Hears what a run has to tell as it goes.
 pub trait Observer {
@@ -29,6 +33,9 @@ pub trait Observer {
 
     fn cancelling(&mut self);
 
+    /// Told a few times a second, of the first stream under way. There are no components if none is.
+    fn progress(&mut self, components: &[ComponentProgress], now: Time);
+
     /// The run is about to wait, so this is the time to flush.
     fn idle(&mut self);
 }
@@ -36,12 +43,16 @@ pub trait Observer {
 pub struct Driver {
     log: Arc<dyn Fn(&LogLine) + Send + Sync>,
     services: Services,
-    cancel: Arc<AtomicBool>,
-    clock: Clock,
+    lookout: Lookout,
     /// Started by the first call that has to wait. Most runs never pay for it.
     runtime: Option<Runtime>,
     calls: HashMap<CallId, AbortHandle>,
     answers: (mpsc::Sender<Answer>, mpsc::Receiver<Answer>),
+}
+
+struct Lookout {
+    cancel: Arc<AtomicBool>,
+    clock: Clock,
 }
 
 type Answer = (CallId, Result<Object>);
@@ -53,8 +64,7 @@ impl Driver {
         Self {
             log,
             services,
-            cancel,
-            clock: Clock::start(),
+            lookout: Lookout { cancel, clock: Clock::start() },
             runtime: None,
             calls: HashMap::new(),
             answers: mpsc::channel(),
@@ -71,15 +81,20 @@ impl Driver {
         let mut run =
             Run::new(program, Start { id, input, now: self.now(), tracing: observer.wants_trace() });
         let mut effects = Vec::new();
-        let mut is_cancelled = false;
+        let (mut is_cancelled, mut progress_told) = (false, self.now());
         loop {
-            if !is_cancelled && self.is_cancel_requested() {
+            if !is_cancelled && self.lookout.is_cancel_requested() {
                 is_cancelled = true;
                 observer.cancelling();
                 run.deliver(program, Event::CancelRequested, &mut effects);
             }
-            let moment = Moment { now: self.now(), seed: u128::from_ne_bytes(random_bytes()?), watch: self };
+            let (now, seed) = (self.now(), u128::from_ne_bytes(random_bytes()?));
+            let moment = Moment { now, seed, watch: &self.lookout, workers: Some(&Threads) };
             let turn = run.turn(program, moment, &mut effects);
+            if now.since(progress_told) >= PROGRESS_INTERVAL {
+                progress_told = now;
+                observer.progress(&run.stream_progress(program), now);
+            }
             for effect in effects.drain(..) {
                 self.carry_out(effect, &run, observer)?;
             }
@@ -102,10 +117,20 @@ impl Driver {
         }
     }
 
+    /// Whether a flow has used standard output for records, so that nothing else should go there.
+    pub fn has_written_stdout(&self) -> bool {
+        self.services.has_written_stdout()
+    }
+
+    fn now(&self) -> Time {
+        self.lookout.now()
+    }
+
     fn carry_out(&mut self, effect: Effect, run: &Run, observer: &mut dyn Observer) -> io::Result<()> {
         match effect {
             Effect::StartCall(call) => self.start(call, run)?,
             Effect::CancelCall(call) => self.calls.remove(&call).iter().for_each(AbortHandle::abort),
+            Effect::CloseSession(session) => self.services.close(run.id(), session),
             Effect::Log { flow, message } => {
                 (self.log)(&LogLine {
                     level: Level::Info,
@@ -121,12 +146,12 @@ impl Driver {
         Ok(())
     }
 
-    fn start(&mut self, Call { id, service, input, flow }: Call, run: &Run) -> io::Result<()> {
+    fn start(&mut self, Call { id, service, input, session, flow }: Call, run: &Run) -> io::Result<()> {
         let service = weir_services::find(service).expect("the program was compiled against these services");
         let answers = self.answers.0.clone();
         // Sending fails only when the driver has gone, and then nobody wants the answer.
         let answer = move |result| drop(answers.send((id, result)));
-        match self.services.perform(Request { service, input, run: run.id().clone(), flow, session: None }) {
+        match self.services.perform(Request { service, input, run: run.id().clone(), flow, session }) {
             Reply::Now(result) => answer(result),
             Reply::Later(result) => {
                 let task = self.runtime()?.spawn(async move { answer(result.await) });
@@ -145,7 +170,7 @@ impl Driver {
     }
 }
 
-impl Watch for Driver {
+impl Watch for Lookout {
     fn now(&self) -> Time {
         self.clock.now()
     }

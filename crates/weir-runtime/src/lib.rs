@@ -5,6 +5,7 @@ mod driver;
 mod files;
 mod neighbours;
 mod project;
+mod threads;
 
 pub use driver::{Driver, Observer};
 pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};

@@ -7,12 +7,13 @@ use std::sync::atomic::AtomicBool;
 
 use clap::{Args, ValueHint};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use weir_engine::{Ending, Failure, Program, StepEnded};
+use weir_engine::{ComponentProgress, Ending, Failure, Program, StepEnded};
 use weir_model::{Callee, FlowFile, Report};
 use weir_runtime::{Driver, Observer, Project};
-use weir_value::{Object, Value, json, nearest};
+use weir_value::{Object, Time, Value, json, nearest};
 
 use super::{Stop, input};
+use crate::meter::Meter;
 use crate::render;
 use crate::trace::TraceFile;
 
@@ -41,13 +42,15 @@ impl Run {
         let program = self.compile()?;
         let input = self.input.as_deref().map_or(Ok(Object::new().into()), input::read)?;
         let trace = self.trace.as_deref().map(|path| self.create_trace(path));
-        let mut console = Console { program: &program, trace: trace.transpose()? };
+        let mut console = Console { program: &program, trace: trace.transpose()?, meter: Meter::default() };
 
-        let run = |cancel| Driver::new(Arc::new(render::log_line), cancel).run(&program, input, &mut console);
-        let ending =
-            cancel_on_signals().and_then(run).map_err(|error| Stop::Failed(Some(error.to_string())))?;
+        let host_failed = |error: io::Error| Stop::Failed(Some(error.to_string()));
+        let mut driver = Driver::new(Arc::new(render::log_line), cancel_on_signals().map_err(host_failed)?);
+        let ending = driver.run(&program, input, &mut console).map_err(host_failed)?;
+        render::status("");
         let traced = console.trace.map_or(Ok(()), TraceFile::finish);
         match ending {
+            Ending::Succeeded(_) if driver.has_written_stdout() => {}
             Ending::Succeeded(output) => print_output(output)?,
             Ending::Cancelled => return Err(Stop::Failed(Some("the run was cancelled".into()))),
             Ending::Failed(failure) => {
@@ -127,6 +130,7 @@ fn print_output(output: Value) -> Result<(), Stop> {
 struct Console<'p> {
     program: &'p Program,
     trace: Option<TraceFile>,
+    meter: Meter,
 }
 
 impl Observer for Console<'_> {
@@ -144,6 +148,12 @@ impl Observer for Console<'_> {
 
     fn cancelling(&mut self) {
         render::note("cancelling: `finally` and `undo` steps will finish; interrupt again to stop at once");
+    }
+
+    fn progress(&mut self, components: &[ComponentProgress], now: Time) {
+        if io::stderr().is_terminal() {
+            render::status(&self.meter.describe(components, now));
+        }
     }
 
     fn idle(&mut self) {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use weir_model::step::{Common, TYPES};
+use weir_model::step::{Common, Pacing, TYPES};
 use weir_model::{Code, Flow, Outline, Settings, Shape};
 
 use crate::folder::{Folder, files_in, repository};
@@ -74,6 +74,7 @@ fn rows(prefix: &str, outline: &Outline) -> String {
 fn inner_rows(path: &str, shape: &Shape) -> String {
     match shape {
         Shape::Record(outline) => rows(&format!("{path}."), outline),
+        Shape::Component => rows(&format!("{path}."), Pacing::OUTLINE),
         Shape::List(item) => inner_rows(&format!("{path}[]"), item),
         Shape::Entries(value) => inner_rows(&format!("{path}.NAME"), value),
         Shape::Either(shapes) => shapes.iter().map(|shape| inner_rows(path, shape)).collect(),
@@ -95,7 +96,7 @@ fn describe(shape: &Shape) -> String {
         Shape::List(item) => format!("[{}]", describe(item)),
         Shape::Entries(value) => format!("{{name: {}}}", describe(value)),
         Shape::Record(_) => "mapping".into(),
-        Shape::Step => "step".into(),
+        Shape::Step | Shape::Component => "step".into(),
         Shape::Either(shapes) => shapes.each_ref().map(describe).join(" or "),
     }
 }

@@ -59,6 +59,16 @@ impl Cast for i64 {
     }
 }
 
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct AtLeastOne(pub usize);
+
+impl Cast for AtLeastOne {
+    fn cast(value: &Value) -> Result<Self> {
+        let count = usize::try_from(i64::cast(value)?).ok().filter(|&count| count > 0);
+        count.map(Self).ok_or_else(|| Fault::expression(text!("expected at least 1, not {value}")))
+    }
+}
+
 impl Compiler<'_, '_> {
     pub(crate) fn expression(&mut self, Expression(written): &Expression) -> Formula {
         if written.contains("'${") {
@@ -145,21 +155,29 @@ impl Compiler<'_, '_> {
             self.refuse(written, error);
             Vec::new()
         });
+        // Whether a write can succeed depends on what lies on its way.
+        if let (Some(paths), [first, _, ..]) = (&mut self.paths_read, &path[..]) {
+            paths.push(vec![first.clone()]);
+        }
         Target { path, span: written.span }
     }
 
     /// A path to which the step writes one of its results.
     pub(crate) fn result_path(&mut self, written: &Name) -> Target {
         let target = self.path(written);
-        self.names.note_write(target.name(), false);
+        self.note_write(target.name(), false);
         target
     }
 
     fn parsed(&mut self, written: &Name, parsed: Result<Expr, Vec<SyntaxError>>) -> Formula {
         let expr = self.checked(written, parsed);
         for (name, at) in expr.variables().into_iter().filter(|(name, _)| !name.is_empty()) {
+            self.usage.member_reads += usize::from(!self.names.is_local(name));
             self.names.note_read(name, || self.report.source.span_within(written, at));
         }
+        self.paths_read.iter_mut().for_each(|paths| paths.extend(expr.paths()));
+        self.usage.whole_reads += usize::from(expr.reads_whole_pipeline());
+        self.usage.ties += usize::from(expr.reads_context(Context::Step));
         self.reads_input |= expr.reads_context(Context::Input);
         Formula { expr, span: written.span }
     }

@@ -4,17 +4,20 @@ mod formula;
 mod links;
 mod names;
 mod order;
+mod usage;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use formula::{Cast, Formula, Setting, Target};
+pub(crate) use formula::{AtLeastOne, Cast, Formula, Setting, Target};
 use links::Links;
 pub(crate) use links::{Ends, Fence, LinkRef};
 use names::Names;
-use weir_model::{Callee, Catalog, Code, FlowFile, Name, Report, Span, Step};
-use weir_value::{Text, text};
+use usage::Usage;
+use weir_model::step::Kind;
+use weir_model::{Callee, Catalog, Code, FlowFile, Name, Report, Role, Service, Span, Step};
+use weir_value::{Key, Text, text};
 
 use crate::program::{CompiledFlow, FlowId, Node, NodeId, Site};
 use crate::steps::{self, Op};
@@ -110,6 +113,11 @@ pub(crate) struct Compiler<'l, 'c> {
     pub report: Report,
     pub names: Names,
     pub links: Links,
+    pub usage: Usage,
+    /// The component of a stream that is being compiled.
+    pub component: Option<Text>,
+    /// If somebody wants them: the paths of the pipeline that are looked at.
+    pub paths_read: Option<Vec<Vec<Key>>>,
     pub within: Within,
 }
 
@@ -120,6 +128,7 @@ pub(crate) struct Within {
     /// A `sequence`, or a case of a `branch`.
     pub a_parent: bool,
     pub a_handler: bool,
+    pub a_component: bool,
     /// A handler or `finally`.
     pub the_end_of_a_try: bool,
     pub suppressed_join_failure: bool,
@@ -132,18 +141,40 @@ pub(crate) struct Part<'m> {
     pub span: Span,
 }
 
+impl<'m> Part<'m> {
+    pub(crate) fn of(step: &'m Step) -> Self {
+        Self { type_name: step.kind.type_name(), name: step.common.name.as_ref(), span: step.span }
+    }
+}
+
 pub(crate) enum Resolved {
-    Service(&'static weir_model::Service),
+    Service(&'static Service),
     Flow(FlowId, Arc<FlowFile>),
 }
 
 impl<'l, 'c> Compiler<'l, 'c> {
     fn new(linker: &'l mut Linker<'c>, flow: FlowId, file: &FlowFile) -> Self {
-        let place =
-            Place { flow: linker.label(flow), path: Text::new(), name: Some(file.id()), source: 0..0 };
+        let place = Place {
+            flow: linker.label(flow),
+            path: Text::new(),
+            name: Some(file.id()),
+            component: None,
+            source: 0..0,
+        };
         let site = Arc::new(Site { flow, place, type_name: "flow" });
-        let (names, links, within) = Default::default();
-        Self { linker, site, reads_input: false, report: file.report.clone(), names, links, within }
+        let (names, links, usage, component, paths_read, within) = Default::default();
+        Self {
+            linker,
+            site,
+            reads_input: false,
+            report: file.report.clone(),
+            names,
+            links,
+            usage,
+            component,
+            paths_read,
+            within,
+        }
     }
 
     fn flow(mut self, file: Arc<FlowFile>) -> (CompiledFlow, Report) {
@@ -158,7 +189,9 @@ impl<'l, 'c> Compiler<'l, 'c> {
 
     /// Adds a node to the current step. No two of its nodes may have one `role`.
     pub(crate) fn add(&mut self, role: impl Into<Text>, op: impl Into<Op>) -> NodeId {
-        let node = Node { op: op.into(), site: Arc::clone(&self.site), role: role.into(), is_traced: false };
+        let op = op.into();
+        self.usage.ties += usize::from(op.needs_its_run());
+        let node = Node { op, site: Arc::clone(&self.site), role: role.into(), is_traced: false };
         self.linker.nodes.push(node);
         NodeId(self.linker.nodes.len() as u32 - 1)
     }
@@ -187,9 +220,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
     }
 
     pub(crate) fn step(&mut self, key: impl Display, step: &Step) -> NodeId {
-        let part =
-            Part { type_name: step.kind.type_name(), name: step.common.name.as_ref(), span: step.span };
-        let node = self.part(key, part, |compiler| steps::compile_step(compiler, step));
+        let node = self.part(key, Part::of(step), |compiler| steps::compile_step(compiler, step));
         self.traced(node)
     }
 
@@ -209,6 +240,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
                 text!("{}.{key}", outer.place.path)
             },
             name: part.name.map(|name| name.value.clone()),
+            component: self.component.clone(),
             source: part.span.range(),
         };
         self.site = Arc::new(Site { flow: outer.flow, place, type_name: part.type_name });
@@ -223,7 +255,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
         self.traced(node)
     }
 
-    fn traced(&mut self, node: NodeId) -> NodeId {
+    pub(crate) fn traced(&mut self, node: NodeId) -> NodeId {
         self.linker.nodes[node.0 as usize].is_traced = true;
         node
     }
@@ -260,6 +292,19 @@ impl<'l, 'c> Compiler<'l, 'c> {
     /// For what may read `$$.input` other than through an expression.
     pub(crate) fn keep_input(&mut self) {
         self.reads_input = true;
+    }
+
+    /// Notes that the step writes `name` or, with none, that it may write anything.
+    pub(crate) fn note_write(&mut self, name: Option<&Text>, accumulates: bool) {
+        self.usage.ties += usize::from(name.is_some_and(|name| self.names.is_local(name)));
+        self.names.note_write(name, accumulates);
+    }
+
+    /// The service that `step` invokes, if that is a source or a sink.
+    pub(crate) fn streaming_service(&self, step: &Step) -> Option<&'static Service> {
+        let Kind::Invoke(invoke) = &step.kind else { return None };
+        let Callee::Service(service) = self.find(&invoke.service)? else { return None };
+        (!matches!(service.role, Role::Ordinary)).then_some(service)
     }
 
     pub(crate) fn note_computed_call(&mut self) {

@@ -13,6 +13,8 @@ pub(crate) struct Names {
     writes: Vec<Write>,
     /// Whether some step writes names that only a run can tell.
     has_unknown_writes: bool,
+    /// How many streams enclose the step being compiled. In one, names are those of a message.
+    pub foreign_pipelines: usize,
 }
 
 struct Write {
@@ -23,17 +25,17 @@ struct Write {
 
 impl Names {
     pub(crate) fn note_read(&mut self, name: &Text, span: impl FnOnce() -> Span) {
-        if !self.is_local(name) {
+        if self.foreign_pipelines == 0 && !self.is_local(name) {
             self.first_reads.entry(name.clone()).or_insert_with(span);
         }
     }
 
     /// With no `name`, the step may write anything.
-    pub(crate) fn note_write(&mut self, name: Option<&Text>, accumulates: bool) {
+    pub(super) fn note_write(&mut self, name: Option<&Text>, accumulates: bool) {
         match name {
             Some(name) if self.is_local(name) => {}
             Some(name) => self.writes.push(Write { name: name.clone(), accumulates }),
-            None => self.has_unknown_writes = true,
+            None => self.has_unknown_writes |= self.foreign_pipelines == 0,
         }
     }
 

@@ -42,11 +42,6 @@ impl<T> Arena<T> {
         self.free.push(position);
     }
 
-    /// For an id that may have outlived what it named.
-    pub(super) fn find(&self, position: u32) -> Option<&T> {
-        self.slots[position as usize].as_ref()
-    }
-
     #[inline]
     pub(super) fn get(&self, position: u32) -> &T {
         self.slots[position as usize].as_ref().expect("ids do not outlive what they name")
@@ -55,6 +50,15 @@ impl<T> Arena<T> {
     #[inline]
     pub(super) fn get_mut(&mut self, position: u32) -> &mut T {
         self.slots[position as usize].as_mut().expect("ids do not outlive what they name")
+    }
+
+    /// For an id that may have outlived what it named.
+    pub(super) fn find(&self, position: u32) -> Option<&T> {
+        self.slots.get(position as usize)?.as_ref()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.slots.iter().flatten()
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {

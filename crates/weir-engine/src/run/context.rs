@@ -4,6 +4,7 @@ use sha2::{Digest, Sha256};
 use weir_expr::{Context, Env};
 use weir_value::{Fault, Object, Result, Text, Time, Value, object, text};
 
+use super::fiber::Fiber;
 use super::machine::{Interruption, SLICE};
 use super::{Frame, Machine};
 use crate::Failure;
@@ -12,9 +13,12 @@ use crate::steps::Progress;
 impl Machine<'_> {
     /// The frames around the current operation, innermost first, on through the fibers that forked it.
     pub(crate) fn enclosing_frames(&self) -> impl Iterator<Item = &Frame> {
-        let fibers =
-            std::iter::successors(Some(&*self.fiber), |fiber| Some(self.run.fibers.get(fiber.parent?.0)));
-        fibers.flat_map(|fiber| fiber.frames.iter().rev())
+        self.ancestry().flat_map(|fiber| fiber.frames.iter().rev())
+    }
+
+    /// This fiber, the one that forked it, and so on.
+    pub(super) fn ancestry(&self) -> impl Iterator<Item = &Fiber> {
+        std::iter::successors(Some(&*self.fiber), |fiber| Some(self.run.fibers.get(fiber.parent?.0)))
     }
 
     /// The error that the nearest handler of this flow is dealing with.
@@ -41,7 +45,7 @@ impl Machine<'_> {
         };
         add(&self.run.id, 0);
         add(&self.site().place.path, 0);
-        self.fiber.order.iter().for_each(|&position| add("", position.into()));
+        self.fiber.order.iter().for_each(|&position| add("", position));
         for frame in self.enclosing_frames() {
             if let Some(pass) = frame.progress.pass() {
                 add(&self.program[frame.node].site.place.path, pass);
@@ -62,7 +66,7 @@ impl Machine<'_> {
 
     /// Asks the host whether the computation under way has become pointless.
     #[cold]
-    fn check_watch(&self) -> Result<()> {
+    pub(super) fn check_watch(&self) -> Result<()> {
         let watch = self.surroundings.moment.watch;
         let now = watch.now();
         let verdict = self.enclosing_frames().find_map(|frame| match &frame.progress {
@@ -105,6 +109,7 @@ impl Env for Machine<'_> {
                 object! {"key" => self.step_key(), "name" => site.place.label(), "attempt" => self.attempt()}
             }
             Context::Error => self.handled_failure().map(Failure::to_value).into(),
+            Context::Parent => self.run.scopes.around_message(self.fiber.scope).into(),
             Context::Trigger => object! {"type" => "manual", "time" => self.run.started},
             Context::Request => Value::Null,
         }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 use weir_value::{Time, Value};
 
-use super::ScopeId;
 use super::links::LinkState;
+use super::{Mail, ScopeId, Sender};
 use crate::program::NodeId;
 use crate::steps::Progress;
 use crate::{CallId, Failure};
@@ -24,10 +24,14 @@ pub(crate) struct Fiber {
     pub result: Value,
     pub parent: Option<FiberId>,
     /// Its position among its parent's children, after the parent's own order. Fibers run in this order.
-    pub order: Vec<u32>,
-    pub children: BTreeMap<u32, FiberId>,
+    pub order: Vec<u64>,
+    pub children: BTreeMap<u64, FiberId>,
     /// Children that have ended since the fiber last looked.
     pub ended: VecDeque<EndedChild>,
+    /// For a stream: what else has happened since it last looked.
+    pub mail: VecDeque<Mail>,
+    /// Whether it works on a message of its parent's stream.
+    pub is_message: bool,
     /// Those of the `parallel` that it is running.
     pub links: Vec<LinkState>,
     pub is_cancelled: bool,
@@ -116,6 +120,10 @@ pub(crate) enum Wait {
         index: usize,
     },
     AnyChild,
+    /// For a child to end, for mail, or for a timer, which the frame has to stop.
+    News(Option<Timer>),
+    /// In a stream.
+    Room(Sender),
     /// For children that have been cancelled. This alone cannot be interrupted.
     LastChild,
 }
@@ -129,13 +137,13 @@ pub(crate) struct Timer {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct EndedChild {
-    pub position: u32,
+    pub position: u64,
     pub outcome: Outcome,
     pub result: Value,
 }
 
 impl Fiber {
-    pub(super) fn new(start: NodeId, scope: ScopeId, parent: Option<FiberId>, order: Vec<u32>) -> Box<Self> {
+    pub(super) fn new(start: NodeId, scope: ScopeId, parent: Option<FiberId>, order: Vec<u64>) -> Box<Self> {
         Box::new(Self {
             frames: Vec::new(),
             next: Next::Start(start),
@@ -145,6 +153,8 @@ impl Fiber {
             order,
             children: BTreeMap::new(),
             ended: VecDeque::new(),
+            mail: VecDeque::new(),
+            is_message: false,
             links: Vec::new(),
             is_cancelled: false,
             expired_deadlines: 0,

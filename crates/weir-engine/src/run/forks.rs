@@ -4,7 +4,7 @@ use std::ops::RangeFrom;
 
 use weir_value::{Fault, Object, text};
 
-use super::fiber::{EndedChild, Fiber};
+use super::fiber::{EndedChild, Fiber, FiberId};
 use super::{Attempt, Machine, Next, Outcome, ScopeId, ScopeKind, Wait};
 use crate::limits::FIBERS;
 use crate::program::NodeId;
@@ -21,30 +21,31 @@ impl Machine<'_> {
     }
 
     /// Starts a child that shares the pipeline.
-    pub(crate) fn fork(&mut self, position: u32, start: NodeId) {
+    pub(crate) fn fork(&mut self, position: u64, start: NodeId) {
         let scope = self.run.scopes.hold(self.fiber.scope);
         self.fork_in(position, start, scope);
     }
 
     /// Starts a child on a copy of the pipeline, with the variables of its pass in front.
-    pub(crate) fn fork_private(&mut self, position: u32, start: NodeId, variables: Object) {
+    pub(crate) fn fork_private(&mut self, position: u64, start: NodeId, variables: Object) {
         let copy = self.run.scopes.copy(self.fiber.scope);
         let scope = self.run.scopes.open(ScopeKind::Pass, variables.into(), copy);
         self.run.scopes.release(copy);
         self.fork_in(position, start, scope);
     }
 
-    fn fork_in(&mut self, position: u32, start: NodeId, scope: ScopeId) {
+    pub(super) fn fork_in(&mut self, position: u64, start: NodeId, scope: ScopeId) -> FiberId {
         let order = [&self.fiber.order[..], &[position]].concat();
         let child = self.run.add_fiber(Fiber::new(start, scope, Some(self.id), order));
         self.fiber.children.insert(position, child);
+        child
     }
 
     pub(crate) fn next_ended_child(&mut self) -> Option<EndedChild> {
         self.fiber.ended.pop_front()
     }
 
-    pub(crate) fn cancel_children(&mut self, positions: RangeFrom<u32>) {
+    pub(crate) fn cancel_children(&mut self, positions: RangeFrom<u64>) {
         for &child in self.fiber.children.range(positions).map(|(_, child)| child) {
             self.run.cancel(child, self.effects);
         }

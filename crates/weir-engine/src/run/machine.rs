@@ -11,7 +11,7 @@ use super::{Frame, Next, Outcome, Run, ScopeId, ScopeKind, Timer, Wait};
 use crate::compile::{Cast, Formula, Setting, Target};
 use crate::program::{NodeId, Site};
 use crate::steps::Progress;
-use crate::{Call, CallId, Effect, Failure, Moment, Program, StepEnded, StepStatus};
+use crate::{Effect, Failure, Moment, Program, StepEnded, StepStatus};
 
 /// The work after which a fiber gives way, in units of about one step: a millisecond or so.
 pub(super) const SLICE: u64 = 50_000;
@@ -77,14 +77,21 @@ impl<'t> Machine<'t> {
     }
 
     pub(super) fn run(mut self) -> Pause {
-        let mut next = std::mem::replace(&mut self.fiber.next, Next::DONE);
+        let next = std::mem::replace(&mut self.fiber.next, Next::DONE);
+        let pause = self.advance(next);
+        self.surroundings.work.update(|work| work + self.work.get());
+        pause
+    }
+
+    /// Unless the fiber has ended, what it is to do next is stored in it.
+    pub(super) fn advance(&mut self, mut next: Next) -> Pause {
         let pause = loop {
             let attempt = match next {
                 Next::Start(_) if self.work.get() > SLICE => break Pause::SliceUsed,
                 Next::Start(node) => self.start(node),
                 Next::End(outcome) => match self.fiber.frames.pop() {
                     Some(frame) => self.resume(frame, outcome),
-                    None => return self.paused(Pause::Ended(outcome)),
+                    None => return Pause::Ended(outcome),
                 },
                 Next::Wait(wait) if self.fiber.is_stopping() && self.run.abandon(wait, self.effects) => {
                     Ok(Next::End(Outcome::Cancelled))
@@ -101,11 +108,6 @@ impl<'t> Machine<'t> {
             }
         };
         self.fiber.next = next;
-        self.paused(pause)
-    }
-
-    fn paused(&self, pause: Pause) -> Pause {
-        self.surroundings.work.update(|work| work + self.work.get());
         pause
     }
 
@@ -160,8 +162,14 @@ impl<'t> Machine<'t> {
     /// For a part of a step that is passed over without being started.
     #[inline]
     pub(crate) fn trace_skipped(&mut self, node: NodeId) {
+        self.trace_ended(node, &Outcome::Skipped);
+    }
+
+    /// For a part of a step that is dealt with by the step itself.
+    #[inline]
+    pub(crate) fn trace_ended(&mut self, node: NodeId, outcome: &Outcome) {
         if self.run.tracing {
-            self.at(node, |machine| machine.trace(machine.now(), &Outcome::Skipped));
+            self.at(node, |machine| machine.trace(machine.now(), outcome));
         }
     }
 }
@@ -226,15 +234,13 @@ impl<'t> Machine<'t> {
 
     /// Asks the host to perform a service. The top frame is resumed with the results in `fiber.result`.
     pub(crate) fn call(&mut self, service: &'static str, input: Object) -> Next {
-        let id = CallId(self.run.next_serial());
-        self.run.calls.insert(id, self.id);
-        self.effects.push(Effect::StartCall(Call {
-            id,
-            service,
-            input,
-            flow: self.site().place.flow.clone(),
-        }));
-        Next::Wait(Wait::Call(id))
+        Next::Wait(Wait::Call(self.start_call(service, input, None)))
+    }
+
+    /// Counts work that no step or expression did. Says whether it is time to give way.
+    pub(crate) fn account_for(&self, work: u64) -> bool {
+        self.work.update(|before| before + work);
+        self.work.get() > SLICE
     }
 
     /// A failure of the current step as a whole.

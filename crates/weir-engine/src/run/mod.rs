@@ -6,10 +6,12 @@ mod fiber;
 mod forks;
 mod links;
 mod machine;
+mod mail;
 mod saved;
 mod scheduler;
 mod scopes;
 mod undo_log;
+mod workbench;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +19,7 @@ pub(crate) use context::Overlay;
 pub(crate) use fiber::{Exit, Frame, Next, Outcome, Timer, Wait};
 use fiber::{Fiber, FiberId};
 pub(crate) use machine::{Attempt, Machine};
+pub(crate) use mail::{Mail, Parcel, Sender};
 pub use saved::LoadError;
 pub(crate) use scopes::{ScopeId, ScopeKind};
 use serde::{Deserialize, Serialize};
@@ -28,7 +31,8 @@ use self::scheduler::ReadyQueue;
 use self::scopes::Scopes;
 use self::undo_log::UndoLog;
 use crate::program::FlowId;
-use crate::{CallId, Ending, Program};
+use crate::steps::{Op, Progress};
+use crate::{CallId, ComponentProgress, Ending, Program};
 
 /// What a run begins with.
 #[derive(Debug, Clone)]
@@ -64,8 +68,16 @@ impl Run {
     const ROOT: FiberId = FiberId(0);
 
     pub fn new(program: &Program, Start { id, input, now, tracing }: Start) -> Self {
+        let mut run = Self::empty(id, now, tracing);
+        let flow = &program[FlowId(0)];
+        let scope = run.scopes.open_pipeline(input, flow.reads_input, 0);
+        run.add_fiber(Fiber::new(flow.root, scope, None, Vec::new()));
+        run
+    }
+
+    fn empty(id: Text, now: Time, tracing: bool) -> Self {
         let (fibers, ready, timers, calls, scopes, undo_log) = Default::default();
-        let mut run = Self {
+        Self {
             id,
             started: now,
             now,
@@ -78,11 +90,23 @@ impl Run {
             scopes,
             undo_log,
             ending: None,
-        };
-        let flow = &program[FlowId(0)];
-        let scope = run.scopes.open_pipeline(input, flow.reads_input, 0);
-        run.add_fiber(Fiber::new(flow.root, scope, None, Vec::new()));
-        run
+        }
+    }
+
+    /// The components of the first stream that is under way, if any is.
+    pub fn stream_progress(&self, program: &Program) -> Vec<ComponentProgress> {
+        let streams = self.fibers.iter().filter_map(|fiber| {
+            let frame = fiber.frames.last()?;
+            let (Op::Stream(stream), Progress::Stream(state)) = (&program[frame.node].op, &frame.progress)
+            else {
+                return None;
+            };
+            Some((&fiber.order, stream, state))
+        });
+        streams
+            .min_by_key(|(order, ..)| *order)
+            .map(|(_, stream, state)| stream.progress(state))
+            .unwrap_or_default()
     }
 
     pub fn id(&self) -> &Text {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fiber::{EndedChild, Fiber, FiberId};
 use super::machine::{Interruption, Machine, Pause, SLICE, Surroundings};
-use super::{Next, Outcome, Run, Timer, Wait};
+use super::{Mail, Next, Outcome, Run, Timer, Wait};
 use crate::steps::Progress;
 use crate::{Effect, Ending, Event, Moment, Program, Turn};
 
@@ -15,7 +15,7 @@ use crate::{Effect, Ending, Event, Moment, Program, Turn};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct ReadyQueue {
     lap: u64,
-    fibers: BTreeMap<(u64, Vec<u32>), FiberId>,
+    fibers: BTreeMap<(u64, Vec<u64>), FiberId>,
 }
 
 impl ReadyQueue {
@@ -39,6 +39,9 @@ impl Run {
             Event::CallFinished(call, result) => {
                 let Some(id) = self.calls.remove(&call) else { return };
                 let fiber = self.fibers.get_mut(id.0);
+                if !matches!(fiber.next, Next::Wait(Wait::Call(_))) {
+                    return self.post(id, Mail::Answer(call, result));
+                }
                 let outcome = match (result, fiber.frames.last()) {
                     (Ok(results), _) => {
                         fiber.result = results.into();
@@ -96,7 +99,10 @@ impl Run {
         }
     }
 
-    fn end_fiber(&mut self, id: FiberId, fiber: Fiber, outcome: Outcome) {
+    fn end_fiber(&mut self, id: FiberId, mut fiber: Fiber, outcome: Outcome) {
+        if fiber.is_message {
+            fiber.result = self.scopes.bare_pipeline(fiber.scope).clone();
+        }
         self.fibers.free(id.0);
         self.scopes.release(fiber.scope);
         let (Some(parent_id), Some(&position)) = (fiber.parent, fiber.order.last()) else {
@@ -112,7 +118,7 @@ impl Run {
         parent.children.remove(&position);
         parent.ended.push_back(EndedChild { position, outcome, result: fiber.result });
         match parent.next {
-            Next::Wait(Wait::AnyChild) => self.wake(parent_id, Outcome::Done),
+            Next::Wait(Wait::AnyChild | Wait::News(_)) => self.wake(parent_id, Outcome::Done),
             Next::Wait(Wait::LastChild) if parent.children.is_empty() => self.wake(parent_id, Outcome::Done),
             _ => {}
         }
@@ -144,7 +150,8 @@ impl Run {
 
     fn fire(&mut self, timer: Timer, effects: &mut Vec<Effect>) {
         let fiber = self.fibers.get_mut(timer.fiber.0);
-        if matches!(fiber.next, Next::Wait(Wait::Timer(awaited)) if awaited == timer) {
+        if matches!(fiber.next, Next::Wait(Wait::Timer(awaited) | Wait::News(Some(awaited))) if awaited == timer)
+        {
             return self.wake(timer.fiber, Outcome::Done);
         }
         for frame in &mut fiber.frames {
@@ -184,7 +191,7 @@ impl Run {
                 self.calls.remove(&call);
                 effects.push(Effect::CancelCall(call));
             }
-            Wait::Link { .. } | Wait::AnyChild => {}
+            Wait::Link { .. } | Wait::AnyChild | Wait::News(_) | Wait::Room(_) => {}
             Wait::LastChild => return false,
         }
         true

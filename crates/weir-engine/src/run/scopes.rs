@@ -17,6 +17,8 @@ pub(crate) enum ScopeKind {
     Pipeline { input: Value, call_depth: u32 },
     /// Stands in for the pipeline, and hides it. Variables behind it stay in view.
     View,
+    /// As a view, for a message of a stream.
+    Message,
     /// The variables of a `scope` step.
     Local,
     /// A loop's item and index. Each pass has its own, so loops that run side by side cannot clash.
@@ -35,7 +37,7 @@ struct Scope {
 
 impl Scope {
     fn is_pipeline(&self) -> bool {
-        matches!(self.kind, ScopeKind::Pipeline { .. } | ScopeKind::View)
+        matches!(self.kind, ScopeKind::Pipeline { .. } | ScopeKind::View | ScopeKind::Message)
     }
 }
 
@@ -58,6 +60,24 @@ impl Scopes {
         let Scope { kind, variables, outer, .. } = self.0.get(id.0).clone();
         let outer = outer.map(|outer| self.copy(outer));
         self.add(kind, variables, outer)
+    }
+
+    /// As [`copy`](Self::copy), among the scopes of another run.
+    pub(super) fn copy_into(&self, id: ScopeId, other: &mut Self) -> ScopeId {
+        let Scope { kind, variables, outer, .. } = self.0.get(id.0).clone();
+        let outer = outer.map(|outer| self.copy_into(outer, other));
+        other.add(kind, variables, outer)
+    }
+
+    #[inline]
+    pub(super) fn swap_variables(&mut self, id: ScopeId, variables: &mut Value) {
+        std::mem::swap(&mut self.0.get_mut(id.0).variables, variables);
+    }
+
+    /// `$$.parent`: the pipeline of the nearest stream itself.
+    pub(super) fn around_message(&self, id: ScopeId) -> Option<Value> {
+        let (_, message) = self.chain(id).find(|(_, scope)| matches!(scope.kind, ScopeKind::Message))?;
+        Some(self.pipeline(message.outer?))
     }
 
     fn add(&mut self, kind: ScopeKind, variables: Value, outer: Option<ScopeId>) -> ScopeId {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use weir_model::step;
-use weir_value::{Fault, Key, List, Result, Value};
+use weir_value::{Key, List, Result, Value};
 
 use super::Progress;
 use super::items::Items;
-use crate::compile::{Cast, Compiler, Fence, Formula, Setting, Target};
+use crate::compile::{AtLeastOne, Compiler, Fence, Formula, Setting, Target};
 use crate::program::NodeId;
 use crate::run::{Attempt, Exit, Machine, Next, Outcome, ScopeKind, Wait};
 
@@ -17,40 +17,30 @@ pub(crate) struct Loop {
     items: Items,
     /// The item and the index, unless they hide those of an outer loop.
     dropped_after: Vec<Key>,
-    concurrency: Option<Setting<Concurrency>>,
+    concurrency: Option<Setting<AtLeastOne>>,
     /// The steps, and then the value to collect.
     pass: NodeId,
     into: Option<Target>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-struct Concurrency(usize);
-
-impl Cast for Concurrency {
-    fn cast(value: &Value) -> Result<Self> {
-        let at_least_one = usize::try_from(i64::cast(value)?).ok().filter(|&limit| limit > 0);
-        at_least_one.map(Self).ok_or_else(|| Fault::expression("`concurrency` must be at least 1"))
-    }
-}
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Passes {
     items: List,
-    started: u32,
+    started: u64,
     /// No pass from this one on counts. An `exit` lowers it.
-    end: u32,
+    end: u64,
     concurrency: Option<usize>,
     collected: List,
     /// How many passes, from the first on, `collected` accounts for.
-    settled: u32,
+    settled: u64,
     /// What concurrent passes gave that ended before an earlier one did.
-    early: BTreeMap<u32, Vec<Value>>,
+    early: BTreeMap<u64, Vec<Value>>,
 }
 
 impl Passes {
     /// Concurrent passes are told apart by their fibers.
     pub(super) fn current(&self) -> Option<u64> {
-        self.concurrency.is_none().then_some(self.started.into())
+        self.concurrency.is_none().then_some(self.started)
     }
 }
 
@@ -82,11 +72,15 @@ impl Loop {
         }
     }
 
+    pub(super) fn is_concurrent(&self) -> bool {
+        self.concurrency.is_some()
+    }
+
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         let items = self.items.list(machine)?;
         let concurrency = machine.optional_setting(&self.concurrency)?.map(|limit| limit.0.min(items.len()));
         machine.reserve_children(concurrency.unwrap_or(0))?;
-        let end = items.len() as u32;
+        let end = items.len() as u64;
         let passes = Passes { items, end, concurrency, ..Passes::default() };
         self.go_on(machine, Box::new(passes))
     }
@@ -126,7 +120,7 @@ impl Loop {
         &self,
         machine: &mut Machine<'_>,
         passes: &mut Passes,
-        position: u32,
+        position: u64,
         outcome: Outcome,
         value: Value,
     ) -> Result<(), Outcome> {
@@ -183,7 +177,7 @@ impl Loop {
 }
 
 impl Passes {
-    fn collect(&mut self, position: u32, values: &[Value]) -> Result<()> {
+    fn collect(&mut self, position: u64, values: &[Value]) -> Result<()> {
         if position > self.settled {
             self.early.insert(position, values.to_vec());
             return Ok(());

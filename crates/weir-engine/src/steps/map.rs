@@ -29,13 +29,16 @@ impl Map {
             let target = path.map_or(Target::PIPELINE, |path| compiler.path(path));
             let value = compiler.data(value);
             let accumulates = value.expr.variables().iter().any(|(read, _)| Some(*read) == target.name());
-            compiler.names.note_write(target.name(), accumulates);
+            compiler.note_write(target.name(), accumulates);
             // An earlier assignment that reaches the same place would be grown instead of the old value.
             let grows_in_place = value.expr.grows(&target.path)
                 && !assignments.iter().any(|earlier| earlier.may_reach(&target));
             assignments.push(Assignment { target, value, grows_in_place });
         }
-        Self { assignments, drops: map.drop.iter().map(|path| compiler.path(path)).collect() }
+        let drops: Vec<_> = map.drop.iter().map(|path| compiler.path(path)).collect();
+        compiler.usage.ties +=
+            drops.iter().filter_map(Target::name).filter(|name| compiler.names.is_local(name)).count();
+        Self { assignments, drops }
     }
 
     #[inline]

@@ -21,6 +21,7 @@ mod script;
 mod sequence;
 mod stages;
 mod states;
+mod stream;
 mod throw;
 mod timeout;
 mod r#try;
@@ -30,8 +31,8 @@ mod wait;
 pub(crate) use flow::compile_flow;
 pub(crate) use sequence::Block;
 use serde::{Deserialize, Serialize};
-use weir_model::Step;
 use weir_model::step::{Common, Kind};
+use weir_model::{Code, Step};
 use weir_value::Time;
 
 use crate::Failure;
@@ -101,12 +102,12 @@ macro_rules! operations {
 operations! {
     instant {
         Map(map::Map),
-        Script(script::Script),
         Condition(condition::Condition),
         Wait(wait::Wait),
         Exit(exit::Exit),
         Throw(throw::Throw),
         Compensate(undo::Compensate),
+        Emit(stream::emit::Emit),
         Collect(r#loop::Collect),
     }
     resumed {
@@ -124,10 +125,27 @@ operations! {
         Stages(stages::Stages, Box<stages::Walk>),
         Guard(stages::guard::Guard, stages::guard::Guarding),
         Then(stages::guard::Then, ()),
+        Stream(stream::Stream, Box<stream::Flowing>),
+        Source(stream::source::Source, Box<stream::source::Reading>),
+        Script(script::Script, Option<Failure>),
         Flow(flow::Flow, flow::Phase),
         Timeout(timeout::Timeout, Box<timeout::Deadline>),
         Retry(retry::Retry, retry::Attempts),
         Undoable(undo::Undoable, weir_value::Object),
+    }
+}
+
+impl Op {
+    /// Whether it may wait, go on for ever or leave something with the run. If not, any thread can do it.
+    pub(crate) fn needs_its_run(&self) -> bool {
+        match self {
+            Self::Map(_) | Self::Condition(_) | Self::Exit(_) | Self::Throw(_) | Self::Collect(_) => false,
+            Self::Block(_) | Self::Sequence(_) | Self::Branch(_) | Self::Try(_) | Self::Scope(_) => false,
+            Self::Script(_) => false,
+            Self::Loop(each) => each.is_concurrent(),
+            Self::Invoke(invoke) => !invoke.is_computed_inline(),
+            _ => true,
+        }
     }
 }
 
@@ -156,8 +174,16 @@ impl Progress {
     }
 }
 
-/// The step's own operation inside its policies. The outermost comes last.
 pub(crate) fn compile_step(compiler: &mut Compiler<'_, '_>, step: &Step) -> NodeId {
+    with_policies(compiler, step, |compiler| compile_op(compiler, step))
+}
+
+/// The step's own operation inside its policies. The outermost comes last.
+fn with_policies(
+    compiler: &mut Compiler<'_, '_>,
+    step: &Step,
+    own: impl FnOnce(&mut Compiler<'_, '_>) -> Op,
+) -> NodeId {
     let Common { name, condition, join, suppress_join_failure, timeout, retry, undo, .. } = &step.common;
     let outer = compiler.within;
     compiler.within.suppressed_join_failure = suppress_join_failure.unwrap_or(outer.suppressed_join_failure);
@@ -165,10 +191,8 @@ pub(crate) fn compile_step(compiler: &mut Compiler<'_, '_>, step: &Step) -> Node
     let start = compiler.links.order.advance();
 
     let op = match retry.0.is_empty() {
-        true => compile_op(compiler, step),
-        false => {
-            compiler.fenced(Fence::Repeating("a step that is retried"), |compiler| compile_op(compiler, step))
-        }
+        true => own(compiler),
+        false => compiler.fenced(Fence::Repeating("a step that is retried"), own),
     };
     let mut node = compiler.add("", op);
     if let Some(limit) = timeout {
@@ -195,7 +219,7 @@ pub(crate) fn compile_step(compiler: &mut Compiler<'_, '_>, step: &Step) -> Node
 fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
     match &step.kind {
         Kind::Unreadable => {
-            compiler.names.note_write(None, false);
+            compiler.note_write(None, false);
             Block::new(Vec::new()).into()
         }
         Kind::Invoke(invoke) => invoke::Invoke::compile(compiler, invoke, step.common.undo.is_some()),
@@ -210,6 +234,16 @@ fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
         Kind::Throw(throw) => throw::Throw::compile(compiler, throw).into(),
         Kind::Compensate(_) => undo::Compensate::compile(compiler).into(),
         Kind::Script(script) => script::Script::compile(compiler, script),
+        Kind::Stream(stream) => stream::Stream::compile(compiler, stream).into(),
+        Kind::Emit(emit) => stream::emit::Emit::compile(compiler, emit).into(),
+        Kind::Control(_) => {
+            compiler.report.add(
+                Code::Misplaced,
+                step.span,
+                "a `control` can only be a component of a `stream`",
+            );
+            Block::new(Vec::new()).into()
+        }
         Kind::Scope(scope) => scope::Scope::compile(compiler, scope).into(),
         Kind::States(states) => states::States::compile(compiler, states).into(),
         Kind::Parallel(parallel) => parallel::Parallel::compile(compiler, parallel).into(),

@@ -4,15 +4,16 @@ use weir_model::{Code, Name, Span, step};
 use weir_script::Evaluation;
 use weir_value::{Fault, Text, code};
 
-use super::{Block, Op};
+use super::{Block, Op, Progress};
 use crate::compile::{Compiler, Formula, Target};
-use crate::run::{Attempt, Machine, Next};
+use crate::run::{Attempt, Machine, Next, Outcome, Parcel};
 use crate::{Effect, Failure};
 
 /// Where the value goes if the step has no `into`.
 pub(super) const DEFAULT_INTO: &str = "result";
 const NO_STREAM: &str = "the script calls `send`, but is not in a stream";
 
+/// Its progress, while it hands over what it sent, is the failure that it ends with.
 #[derive(Debug)]
 pub(crate) struct Script {
     compiled: weir_script::Script,
@@ -21,6 +22,7 @@ pub(crate) struct Script {
     /// The variables to read back, and in the same order where they go.
     output: (Vec<Text>, Vec<Target>),
     into: Target,
+    may_send: bool,
 }
 
 impl Script {
@@ -41,16 +43,15 @@ impl Script {
         };
         if compiled.reads_context() {
             compiler.keep_input();
+            compiler.usage.ties += 1;
         }
-        let op = Self { compiled, code, input, output, into };
-        if op.sends() {
-            compiler.report.add(Code::Suspicious, op.code.span, NO_STREAM);
+        let is_in_stream = compiler.within.a_component;
+        if compiled.sends() && !is_in_stream {
+            compiler.report.add(Code::Suspicious, code.span, NO_STREAM);
         }
-        op.into()
-    }
-
-    pub(super) fn sends(&self) -> bool {
-        self.compiled.sends()
+        compiler.usage.emits += usize::from(compiled.sends());
+        let may_send = compiled.sends() && is_in_stream;
+        Self { compiled, code, input, output, into, may_send }.into()
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
@@ -59,13 +60,22 @@ impl Script {
         let Evaluation { result, read_back, sent, logged } = self.compiled.run(machine, &given, names);
         let flow = &machine.site().place.flow;
         machine.effects.extend(logged.into_iter().map(|message| Effect::Log { flow: flow.clone(), message }));
-        let result = result.map_err(|fault| self.failure(machine, fault))?;
-        if !sent.is_empty() {
+        let ended = result.map_err(|fault| self.failure(machine, fault)).and_then(|result| {
+            targets.iter().zip(read_back).try_for_each(|(target, value)| machine.write(target, value))?;
+            machine.write(&self.into, result)
+        });
+        if sent.is_empty() || machine.is_interrupted() {
+            return ended.map(|()| Next::DONE);
+        }
+        if !self.may_send {
             return Err(self.failure(machine, Fault::new(code::UNSUPPORTED, NO_STREAM)));
         }
-        targets.iter().zip(read_back).try_for_each(|(target, value)| machine.write(target, value))?;
-        machine.write(&self.into, result)?;
-        Ok(Next::DONE)
+        machine.push(Progress::Script(ended.err()));
+        Ok(machine.offer(Parcel::Messages(sent)))
+    }
+
+    pub(super) fn resume(&self, _: &mut Machine<'_>, failure: Option<Failure>, outcome: Outcome) -> Attempt {
+        Ok(Next::End(if outcome.is_good() { Outcome::of_exit(failure) } else { outcome }))
     }
 
     #[cold]

@@ -165,7 +165,7 @@ impl State {
                 },
             });
             if view.is_some() || state.output_path.is_some() {
-                compiler.names.note_write(None, false);
+                compiler.note_write(None, false);
             }
             let steps = compiler.steps("steps", &state.steps);
             let body = compiler.add_traced(Block::new(steps));

@@ -124,7 +124,7 @@ impl Try {
 
 /// A handler, or `finally`.
 fn compile_end(compiler: &mut Compiler<'_, '_>, key: &str, steps: &[Step], is_handler: bool) -> NodeId {
-    compiler.names.note_write(Some(&ERROR_MESSAGE.into()), true);
+    compiler.note_write(Some(&ERROR_MESSAGE.into()), true);
     compiler.inside(
         |within| (within.a_handler, within.the_end_of_a_try) = (within.a_handler || is_handler, true),
         |compiler| compiler.fenced(Fence::Handler, |compiler| compiler.block(key, steps)),

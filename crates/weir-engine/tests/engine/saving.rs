@@ -22,7 +22,7 @@ impl Watch for Stopped {
 
 fn turn(run: &mut Run, program: &Program, seconds: u64) -> Turn {
     let now = Time::default().after(Duration::from_secs(seconds));
-    run.turn(program, Moment { now, seed: 0, watch: &Stopped(now) }, &mut Vec::new())
+    run.turn(program, Moment { now, seed: 0, watch: &Stopped(now), workers: None }, &mut Vec::new())
 }
 
 fn saved_while_waiting() -> (Program, Vec<u8>) {

@@ -2,7 +2,7 @@
 //!
 //! It checks the protocol as it goes: a run that hangs, or ends with a call still open, fails the test.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use weir_engine::{Call, CallId, Effect, Ending, Event, Moment, Program, Run, Start, StepEnded, Turn, Watch};
 use weir_value::{Duration, Fault, Object, Result, Time, Value};
@@ -63,7 +63,7 @@ impl<'s> Sim<'s> {
         let host = Host {
             sim: self,
             run: Run::new(self.program, Start { id: "run-1".into(), input, now: Time::default(), tracing }),
-            clock: Clock { elapsed: Cell::default(), cancel_at: self.cancel_at },
+            clock: Clock { microseconds: AtomicU64::default(), cancel_at: self.cancel_at },
             dice: Dice(self.seed),
             pending: Vec::new(),
             calls_started: 0,
@@ -91,25 +91,33 @@ impl Record {
 }
 
 struct Clock {
-    elapsed: Cell<Duration>,
+    microseconds: AtomicU64,
     cancel_at: Option<Duration>,
 }
 
 impl Clock {
+    fn elapsed(&self) -> Duration {
+        Duration::from_micros(self.microseconds.load(Ordering::Relaxed))
+    }
+
+    fn advance_to(&self, elapsed: Duration) {
+        self.microseconds.fetch_max(elapsed.as_micros() as u64, Ordering::Relaxed);
+    }
+
     fn time(&self) -> Time {
-        Time::default().after(self.elapsed.get())
+        Time::default().after(self.elapsed())
     }
 }
 
 impl Watch for Clock {
     /// The engine looks once for each share of a long computation.
     fn now(&self) -> Time {
-        self.elapsed.update(|elapsed| elapsed + SLICE);
+        self.advance_to(self.elapsed() + SLICE);
         self.time()
     }
 
     fn is_cancel_requested(&self) -> bool {
-        self.cancel_at.is_some_and(|at| at <= self.elapsed.get())
+        self.cancel_at.is_some_and(|at| at <= self.elapsed())
     }
 }
 
@@ -136,18 +144,18 @@ struct Host<'s> {
 impl Host<'_> {
     fn finish(mut self) -> Record {
         for _ in 0..MOST_TURNS {
-            let now = self.clock.elapsed.get();
+            let now = self.clock.elapsed();
             if let Some(event) = self.event_due(now) {
                 self.act(|run, program, _, effects| run.deliver(program, event, effects));
             }
             let seed = self.dice.roll().into();
             let turn = self.act(|run, program, watch, effects| {
-                run.turn(program, Moment { now: watch.time(), seed, watch }, effects)
+                run.turn(program, Moment { now: watch.time(), seed, watch, workers: None }, effects)
             });
             let next = match turn {
                 Turn::Ended(ending) => {
                     assert!(!self.has_open_calls(), "the run ended, and left a call open");
-                    return Record { ending, took: self.clock.elapsed.get(), effects: self.effects };
+                    return Record { ending, took: self.clock.elapsed(), effects: self.effects };
                 }
                 Turn::GaveWay => now + SLICE,
                 Turn::Waiting { until } => {
@@ -157,7 +165,7 @@ impl Host<'_> {
                     answers.chain(timer).chain(self.cancel_at).min().unwrap()
                 }
             };
-            self.clock.elapsed.update(|elapsed| elapsed.max(next));
+            self.clock.advance_to(next);
         }
         panic!("the run has not ended after {MOST_TURNS} turns");
     }
@@ -187,7 +195,7 @@ impl Host<'_> {
     }
 
     fn carry_out(&mut self, effect: Effect) {
-        let now = self.clock.elapsed.get();
+        let now = self.clock.elapsed();
         match &effect {
             Effect::StartCall(call) => {
                 let Answer { after, result } = (self.sim.script)(call, self.calls_started);

@@ -4,12 +4,14 @@ mod errors;
 mod parallel;
 mod stages;
 mod states;
+mod stream;
 mod structured;
 
 pub use errors::*;
 pub use parallel::*;
 pub use stages::*;
 pub use states::*;
+pub use stream::*;
 pub use structured::*;
 use weir_value::{Number, nearest};
 
@@ -132,6 +134,9 @@ step_types! {
     "states" => States,
     "parallel" => Parallel,
     "stages" => Stages,
+    "stream" => Stream,
+    "emit" => Emit,
+    "control" => Control,
 }
 
 impl Step {
@@ -144,14 +149,9 @@ impl Step {
             span,
         }
     }
-}
 
-impl Field for Step {
-    fn shape() -> Shape {
-        Shape::Step
-    }
-
-    fn read(node: &Node, report: &mut Report) -> Self {
+    /// The keys of `extra` are somebody else's to read.
+    fn read_with(node: &Node, extra: Option<&Outline>, report: &mut Report) -> Self {
         let Some(entries) = node.entries() else {
             node.refuse("a step, which is a mapping with `type`", report);
             return Self::default();
@@ -166,10 +166,21 @@ impl Field for Step {
             }
         };
         let kind = position.map_or(Kind::Unreadable, |position| {
-            check_keys(node, &[TYPES[position].1, Common::OUTLINE], report);
+            let outlines: Vec<_> = [TYPES[position].1, Common::OUTLINE].into_iter().chain(extra).collect();
+            check_keys(node, &outlines, report);
             READERS[position](node, report)
         });
         Self { common: Common::read_members(node, report), kind, span: node.span }
+    }
+}
+
+impl Field for Step {
+    fn shape() -> Shape {
+        Shape::Step
+    }
+
+    fn read(node: &Node, report: &mut Report) -> Self {
+        Self::read_with(node, None, report)
     }
 
     /// What the step is and whether it runs, then what it does, then its policies.

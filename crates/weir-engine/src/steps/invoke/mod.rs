@@ -7,7 +7,7 @@ use weir_model::{Code, step};
 use weir_value::{Object, Text, Value, code, text};
 
 use self::flow::FlowCall;
-use self::service::ServiceCall;
+pub(super) use self::service::ServiceCall;
 use super::throw::Throw;
 use super::{Block, Op, Progress};
 use crate::compile::{Compiler, Resolved, Target};
@@ -53,6 +53,10 @@ impl Invoke {
         let outputs = compile_outputs(compiler, invoke, results);
         callee
             .map_or_else(|| Block::new(Vec::new()).into(), |callee| Self { callee, outputs, has_undo }.into())
+    }
+
+    pub(super) fn is_computed_inline(&self) -> bool {
+        matches!(&self.callee, Callee::Service(call) if !call.service.has_effects)
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
@@ -128,8 +132,8 @@ fn compile_outputs(
 ) -> Option<Vec<(Text, Target)>> {
     let Some(outputs) = &invoke.output else {
         match &results {
-            Some(results) => results.iter().for_each(|name| compiler.names.note_write(Some(name), false)),
-            None => compiler.names.note_write(None, false),
+            Some(results) => results.iter().for_each(|name| compiler.note_write(Some(name), false)),
+            None => compiler.note_write(None, false),
         }
         return None;
     };

@@ -9,7 +9,7 @@ use crate::compile::{Compiler, Formula};
 use crate::run::{Attempt, Machine, Overlay};
 
 #[derive(Debug)]
-pub(super) struct ServiceCall {
+pub(crate) struct ServiceCall {
     pub service: &'static Service,
     arguments: Vec<Argument>,
     formulas: Vec<(&'static Output, Expr)>,
@@ -23,6 +23,24 @@ struct Argument {
 }
 
 impl ServiceCall {
+    /// For a source or a sink in a stream, where the pipeline is a message and gives no input by itself.
+    pub(in crate::steps) fn compile_streaming(
+        compiler: &mut Compiler<'_, '_>,
+        service: &'static Service,
+        invoke: &step::Invoke,
+    ) -> Self {
+        if let Some((result, _)) = invoke.output.iter().flat_map(|output| output.iter()).next() {
+            compiler.report.add(
+                Code::Misplaced,
+                result.span,
+                "as a component, this service has messages instead of an `output`",
+            );
+        }
+        let mut call = Self::compile(compiler, service, invoke);
+        call.arguments.retain(|argument| argument.listed.is_some());
+        call
+    }
+
     pub(super) fn compile(
         compiler: &mut Compiler<'_, '_>,
         service: &'static Service,
@@ -80,7 +98,7 @@ impl ServiceCall {
         Self { service, arguments, formulas: formulas.collect() }
     }
 
-    pub(super) fn inputs(&self, machine: &Machine<'_>) -> Attempt<Object> {
+    pub(in crate::steps) fn inputs(&self, machine: &Machine<'_>) -> Attempt<Object> {
         let mut inputs = Object::with_capacity(self.arguments.len() + self.formulas.len());
         for Argument { input, listed } in &self.arguments {
             let value = match listed {

@@ -1,0 +1,106 @@
+//! How a fiber that runs a stream hears from its components and from the calls that it makes itself.
+
+use serde::{Deserialize, Serialize};
+use weir_model::Session;
+use weir_value::{Object, Result, Value};
+
+use super::fiber::{Fiber, FiberId};
+use super::{Machine, Next, Outcome, Run, ScopeKind, Wait};
+use crate::program::NodeId;
+use crate::steps::Progress;
+use crate::{Call, CallId, Effect};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum Mail {
+    /// From within the child at `position`.
+    Offer {
+        position: u64,
+        parcel: Parcel,
+        sender: Sender,
+    },
+    Answer(CallId, Result<Object>),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum Parcel {
+    Messages(Vec<Value>),
+    /// What a source has read, and how far that takes it.
+    Chunks(Vec<Value>, Value),
+}
+
+/// A fiber that waits until there is room for more. That wait is the back-pressure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Sender {
+    fiber: FiberId,
+    serial: u64,
+}
+
+impl Run {
+    pub(super) fn post(&mut self, to: FiberId, mail: Mail) {
+        let fiber = self.fibers.get_mut(to.0);
+        fiber.mail.push_back(mail);
+        if let Next::Wait(Wait::News(_)) = fiber.next {
+            self.wake(to, Outcome::Done);
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Starts a child that has `message` for its pipeline, and hands back what that becomes.
+    pub(crate) fn fork_message(&mut self, position: u64, start: NodeId, message: Value) {
+        let scope = self.run.scopes.open(ScopeKind::Message, message, self.fiber.scope);
+        let child = self.fork_in(position, start, scope);
+        self.run.fibers.get_mut(child.0).is_message = true;
+    }
+
+    /// Hands `parcel` to the nearest stream, and waits until that has room again.
+    pub(crate) fn offer(&mut self, parcel: Parcel) -> Next {
+        let addressee = |message: &Fiber| Some((message.parent?, *message.order.last()?));
+        let runs_stream = |(stream, _): &(FiberId, u64)| {
+            self.run
+                .fibers
+                .get(stream.0)
+                .frames
+                .last()
+                .is_some_and(|frame| matches!(frame.progress, Progress::Stream(_)))
+        };
+        // A `finally` can emit after its stream has been stopped, and then nobody is listening.
+        let found = self.ancestry().find(|fiber| fiber.is_message).and_then(addressee).filter(runs_stream);
+        let Some((stream, position)) = found else { return Next::DONE };
+        let sender = Sender { fiber: self.id, serial: self.run.next_serial() };
+        self.run.post(stream, Mail::Offer { position, parcel, sender });
+        Next::Wait(Wait::Room(sender))
+    }
+
+    /// Lets a sender go on, unless it has been stopped in the meantime.
+    pub(crate) fn release(&mut self, sender: Sender) {
+        let is_waiting =
+            |fiber: &Fiber| matches!(fiber.next, Next::Wait(Wait::Room(waiting)) if waiting == sender);
+        if self.run.fibers.find(sender.fiber.0).is_some_and(|fiber| is_waiting(fiber)) {
+            self.run.wake(sender.fiber, Outcome::Done);
+        }
+    }
+
+    /// Asks the host to perform a service. Unless the fiber waits for just this call, the answer comes as mail.
+    pub(crate) fn start_call(
+        &mut self,
+        service: &'static str,
+        input: Object,
+        session: Option<Session>,
+    ) -> CallId {
+        let id = CallId(self.run.next_serial());
+        let flow = self.site().place.flow.clone();
+        self.run.calls.insert(id, self.id);
+        self.effects.push(Effect::StartCall(Call { id, service, input, session, flow }));
+        id
+    }
+
+    /// Does nothing if the call has been answered.
+    pub(crate) fn cancel_call(&mut self, call: CallId) {
+        self.effects.extend(self.run.calls.remove(&call).map(|_| Effect::CancelCall(call)));
+    }
+
+    pub(crate) fn new_session(&mut self) -> u64 {
+        self.run.next_serial()
+    }
+}

@@ -1,0 +1,100 @@
+//! Puts messages and errors on wires, and says whether there is room for more.
+
+use weir_value::{Fault, Value, object, text};
+
+use super::state::Message;
+use super::{Pump, Wire, Work};
+use crate::Failure;
+use crate::limits::{CYCLE_LAPS, CYCLE_MESSAGES, CYCLE_SIZE};
+use crate::run::Attempt;
+
+/// A source stops reading while it has more chunks than this to decode.
+const CHUNKS_AHEAD: usize = 16;
+
+impl Pump<'_, '_> {
+    #[inline]
+    pub(super) fn receive(&mut self, position: usize, value: Value, laps: u32) {
+        let station = &mut self.state.stations[position];
+        station.counts.received += 1;
+        match &self.components[position].work {
+            Work::Control(control) => station.not_before = self.machine.now().after(control.settling_delay),
+            _ => station.queue.push(Message { value, laps }),
+        }
+    }
+
+    /// Sends a component's message, and counts it.
+    #[inline]
+    pub(super) fn send(&mut self, from: usize, value: Value, laps: u32) -> Attempt<()> {
+        self.state.stations[from].counts.sent += 1;
+        self.carry(&self.components[from].wires, value, laps)
+    }
+
+    /// Ends one message of a component with `failure`, and counts that.
+    pub(super) fn send_error(
+        &mut self,
+        from: usize,
+        value: Value,
+        laps: u32,
+        failure: &Failure,
+    ) -> Attempt<()> {
+        let component = &self.components[from];
+        self.state.stations[from].counts.errors += 1;
+        if !component.are_errors_handled {
+            self.state.first_error.get_or_insert_with(|| failure.clone());
+        }
+        if component.error_wires.is_empty() {
+            return Ok(());
+        }
+        self.carry(&component.error_wires, object! {"value" => value, "error" => failure.to_value()}, laps)
+    }
+
+    #[inline]
+    pub(super) fn carry(&mut self, wires: &[Wire], value: Value, laps: u32) -> Attempt<()> {
+        let Some((last, others)) = wires.split_last() else { return Ok(()) };
+        others.iter().try_for_each(|wire| self.carry_on(*wire, value.clone(), laps))?;
+        self.carry_on(*last, value, laps)
+    }
+
+    #[inline]
+    fn carry_on(&mut self, wire: Wire, value: Value, laps: u32) -> Attempt<()> {
+        let laps = if wire.is_cyclic { self.go_round(wire, &value, laps)? } else { 0 };
+        self.receive(wire.to, value, laps);
+        Ok(())
+    }
+
+    /// Nothing slows a cycle down, so this is where one that runs away is stopped.
+    fn go_round(&mut self, wire: Wire, value: &Value, laps: u32) -> Attempt<u32> {
+        let (component, queue) = (&self.components[wire.to], &self.state.stations[wire.to].queue);
+        let laps = laps + u32::from(wire.leads_back);
+        let excess = if laps > CYCLE_LAPS {
+            text!("a message has gone round more than the limit of {CYCLE_LAPS} times")
+        } else if queue.len() >= CYCLE_MESSAGES {
+            text!("more messages wait than the limit of {CYCLE_MESSAGES}")
+        } else if queue.size() > CYCLE_SIZE {
+            text!("the waiting messages are larger than the limit of {} MiB", CYCLE_SIZE >> 20)
+        } else if let Err(too_large) = value.check_limits() {
+            too_large.message().clone()
+        } else {
+            return Ok(laps);
+        };
+        let fault = Fault::too_large(text!("the cycle through `{}` runs away: {excess}", component.name));
+        Err(self.machine.at(component.node, |machine| machine.fail(fault)))
+    }
+
+    /// Whether all that the component sends to can take more.
+    pub(super) fn has_room(&self, position: usize) -> bool {
+        let component = &self.components[position];
+        component
+            .wires
+            .iter()
+            .chain(&component.error_wires)
+            .all(|wire| wire.is_cyclic || !self.state.stations[wire.to].is_full())
+    }
+
+    pub(super) fn release_senders(&mut self, position: usize) {
+        let station = &self.state.stations[position];
+        if !station.senders.is_empty() && station.chunks.len() <= CHUNKS_AHEAD && self.has_room(position) {
+            self.state.stations[position].senders.drain(..).for_each(|sender| self.machine.release(sender));
+        }
+    }
+}
