@@ -138,6 +138,6 @@ mod tests {
         host.finish();
         host.spend(limits::WORK).unwrap();
         let fault = host.spend(1).unwrap_err();
-        assert_eq!(fault.to_string(), "timeout: the script is over its limit of 750 million units of work");
+        assert_eq!(fault.to_string(), "timeout: the script is over its limit of 250 million units of work");
     }
 }

@@ -47,6 +47,14 @@ pub(crate) fn text(string: rquickjs::String<'_>) -> rquickjs::Result<Text> {
     }))
 }
 
+/// Prices and the like are found without printing them: no other decimal of 15 digits means the same double.
+fn short_decimal(float: f64) -> Option<Number> {
+    const SCALE: u32 = 4;
+    const UNIT: f64 = 10u32.pow(SCALE) as f64;
+    let units = (float * UNIT).round();
+    (units.abs() < 1e15 && units / UNIT == float).then(|| Number::scaled((units as i64).into(), SCALE))
+}
+
 struct Converter<'a, 'js> {
     host: &'a Host,
     /// The objects that are being converted, outermost first.
@@ -96,17 +104,19 @@ impl<'js> Converter<'_, 'js> {
         if let Some(whole) = value.as_int() {
             return Ok(whole.into());
         }
-        if let Some(number) = value.as_float().and_then(Number::from_f64) {
+        if let Some(number) = value.as_float().and_then(short_decimal) {
             return Ok(number.into());
+        }
+        if let Some(string) = value.as_string() {
+            return text(string.clone()).caught(ctx, host).map(Value::Text);
         }
         match value.type_of() {
             Type::Undefined | Type::Null => Ok(Value::Null),
             Type::Bool => Ok(value.as_bool().into()),
-            Type::String => spelled().map(Value::Text),
-            Type::BigInt => {
+            Type::Float if !value.as_float().is_some_and(f64::is_finite) => Err(self.refuse(&spelled()?)),
+            Type::Float | Type::BigInt => {
                 spelled()?.parse().map(Value::Number).map_err(|error| Fault::too_large(text!("{error}")))
             }
-            Type::Float => Err(self.refuse(&spelled()?)),
             _ => Err(self.refuse("a symbol")),
         }
     }

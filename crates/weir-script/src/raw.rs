@@ -8,6 +8,7 @@ use std::ptr::{self, NonNull};
 use std::rc::Rc;
 use std::{mem, slice};
 
+use foldhash::HashSet;
 use rquickjs::allocator::{Allocator, RustAllocator};
 use rquickjs::{Context, Ctx, Error, Object, Result, Value, qjs};
 use weir_expr::Env;
@@ -112,7 +113,9 @@ pub(crate) fn is_ordinary(object: &Object<'_>) -> bool {
     unsafe { qjs::JS_GetClassID(object.as_raw()) == CLASS_OBJECT }
 }
 
-/// Deletes every property of an ordinary object. False unless it can take new ones and only `fixed` remain.
+/// Deletes all but the first `fixed` properties of an ordinary object, which cannot be deleted. False if
+/// that leaves any other, or the object takes no new ones. A key such as `0` comes before the fixed ones,
+/// and then the attempt on the last of those fails.
 pub(crate) fn sweep(object: &Object<'_>, fixed: usize) -> bool {
     const KEYS: c_int = (qjs::JS_GPN_STRING_MASK | qjs::JS_GPN_SYMBOL_MASK) as c_int;
     let (raw, object) = (object.ctx().as_raw().as_ptr(), object.as_raw());
@@ -122,10 +125,10 @@ pub(crate) fn sweep(object: &Object<'_>, fixed: usize) -> bool {
         if qjs::JS_GetOwnPropertyNames(raw, &mut keys, &mut count, object, KEYS) < 0 {
             return false;
         }
-        let stays = |&index: &usize| qjs::JS_DeleteProperty(raw, object, (*keys.add(index)).atom, 0) != 1;
-        let remaining = (0..count as usize).filter(stays).count();
+        let delete = |index| qjs::JS_DeleteProperty(raw, object, (*keys.add(index)).atom, 0) == 1;
+        let is_swept = (fixed..count as usize).all(delete);
         qjs::JS_FreePropertyEnum(raw, keys, count);
-        remaining == fixed && qjs::JS_IsExtensible(raw, object) == 1
+        is_swept && qjs::JS_IsExtensible(raw, object) == 1
     }
 }
 
@@ -160,43 +163,64 @@ impl EnvSlot {
 }
 
 /// Rust's allocator, asking the host first. Unlike QuickJS's own limit, this tells why a script failed.
-pub(crate) struct Metered(pub Rc<Host>);
+pub(crate) struct Metered {
+    host: Rc<Host>,
+    /// QuickJS loses a block now and then when it is refused memory. These are freed with the runtime.
+    blocks: HashSet<*mut u8>,
+}
 
 impl Metered {
-    fn resize(&self, old: usize, new: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-        if !self.0.may_grow(new.saturating_sub(old)) {
-            return ptr::null_mut();
-        }
-        let block = allocate();
+    pub(crate) fn new(host: Rc<Host>) -> Self {
+        Self { host, blocks: HashSet::default() }
+    }
+
+    /// Accounts for `allocate` making a block of `size` bytes, in the place of `old` if there is one.
+    fn replace(&mut self, old: Option<*mut u8>, size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+        // SAFETY: both blocks that this measures are `RustAllocator`'s, and alive at the time.
+        let measure = |block| unsafe { Self::usable_size(block) };
+        let old_size = old.map_or(0, measure);
+        let block =
+            if self.host.may_grow(size.saturating_sub(old_size)) { allocate() } else { ptr::null_mut() };
         if !block.is_null() {
-            // SAFETY: `RustAllocator` has just made the block.
-            self.0.resized(old, unsafe { Self::usable_size(block) });
+            self.host.resized(old_size, measure(block));
+            if let Some(old) = old {
+                self.blocks.remove(&old);
+            }
+            self.blocks.insert(block);
         }
         block
+    }
+}
+
+impl Drop for Metered {
+    fn drop(&mut self) {
+        // SAFETY: `rquickjs` drops the allocator after the runtime, so nothing else can use these.
+        self.blocks.drain().for_each(|block| unsafe { RustAllocator.dealloc(block) });
     }
 }
 
 // SAFETY: every block is made, measured and freed by `RustAllocator`, and null is always a valid answer.
 unsafe impl Allocator for Metered {
     fn alloc(&mut self, size: usize) -> *mut u8 {
-        self.resize(0, size, || RustAllocator.alloc(size))
+        self.replace(None, size, || RustAllocator.alloc(size))
     }
 
     fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
-        self.resize(0, count.saturating_mul(size), || RustAllocator.calloc(count, size))
+        self.replace(None, count.saturating_mul(size), || RustAllocator.calloc(count, size))
     }
 
     unsafe fn dealloc(&mut self, block: *mut u8) {
+        self.blocks.remove(&block);
         // SAFETY: the caller got the block from here.
         unsafe {
-            self.0.resized(Self::usable_size(block), 0);
+            self.host.resized(Self::usable_size(block), 0);
             RustAllocator.dealloc(block);
         }
     }
 
     unsafe fn realloc(&mut self, block: *mut u8, size: usize) -> *mut u8 {
         // SAFETY: the caller got the block from here.
-        unsafe { self.resize(Self::usable_size(block), size, || RustAllocator.realloc(block, size)) }
+        self.replace(Some(block), size, || unsafe { RustAllocator.realloc(block, size) })
     }
 
     unsafe fn usable_size(block: *mut u8) -> usize {

@@ -56,7 +56,7 @@ impl Realm {
     /// For one execution, which may change anything.
     pub(crate) fn new() -> Result<Self> {
         let host = Rc::<Host>::default();
-        let runtime = Runtime::new_with_alloc(Metered(host.clone()))?;
+        let runtime = Runtime::new_with_alloc(Metered::new(host.clone()))?;
         runtime.set_max_stack_size(limits::STACK);
         let context = Context::custom::<Intrinsics>(&runtime)?;
         let realm =

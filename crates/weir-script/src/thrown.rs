@@ -8,7 +8,6 @@ use crate::compile::FILE;
 use crate::host::{Host, shorten};
 use crate::{fault, limits, outward, raw};
 
-/// QuickJS tells this error from others by its message alone.
 pub(crate) const STACK_OVERFLOW: &str = "Maximum call stack size exceeded";
 
 /// Both count from 1, and the column is in bytes.
@@ -60,9 +59,8 @@ pub(crate) fn to_fault(thrown: &rquickjs::Value<'_>, host: &Host) -> Fault {
     let mut data = Object::new();
     let traces = member("stack").into_iter().chain(text_of(&last_trace));
     data.insert("line", traces.filter_map(|trace| Place::in_trace(&trace)).next().map(|place| place.line));
-    if thrown.is_error() && message.as_deref() == Some(STACK_OVERFLOW) {
-        let message = text!("the script is over its stack limit of {} KiB", limits::STACK >> 10);
-        return Fault::too_large(message).with_data(data);
+    if let Some(limit) = message.as_deref().filter(|_| thrown.is_error()).and_then(limit_behind) {
+        return Fault::too_large(text!("the script is over its {limit}")).with_data(data);
     }
     for (key, value) in [("name", name), ("code", member("code"))] {
         if let Some(value) = value {
@@ -70,6 +68,16 @@ pub(crate) fn to_fault(thrown: &rquickjs::Value<'_>, host: &Host) -> Fault {
         }
     }
     fault(shorten(&message.unwrap_or_else(|| show(thrown, host)))).with_data(data)
+}
+
+/// QuickJS tells the errors of its own limits from others by their messages alone.
+fn limit_behind(message: &str) -> Option<Text> {
+    match message {
+        STACK_OVERFLOW => Some(text!("stack limit of {} KiB", limits::STACK >> 10)),
+        "string too long" | "invalid string length" => Some("limit on the length of a string".into()),
+        _ if message.starts_with("BigInt is too large") => Some("limit on the size of a BigInt".into()),
+        _ => None,
+    }
 }
 
 /// A mistake is the script's to catch, but a limit ends it.

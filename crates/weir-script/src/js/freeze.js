@@ -4,7 +4,9 @@
 (classPrototypes) => {
   const { defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, ownKeys } = Reflect;
   const global = globalThis;
-  const reached = new Set(classPrototypes);
+  const reached = new Set();
+  const reach = (value) => Object(value) === value && value !== global && reached.add(value);
+  classPrototypes.forEach(reach);
 
   // These setters write to the engine, where freezing does not reach.
   for (const key of ["stackTraceLimit", "prepareStackTrace"]) {
@@ -26,7 +28,7 @@
           defineProperty(this, key, { value, writable: true, enumerable: true, configurable: true });
         },
       });
-      reached.add(value);
+      reach(value);
     }
   }
 
@@ -38,15 +40,17 @@
   Object.setPrototypeOf(global, builtIns);
   for (const key of ownKeys(builtIns)) deleteProperty(global, key);
 
-  reached.add(builtIns);
+  reach(builtIns);
   // A set visits what is added to it on the way.
   for (const object of reached) {
-    if (Object(object) !== object || object === global) continue;
     Object.freeze(object);
-    reached.add(getPrototypeOf(object));
+    reached.add(getPrototypeOf(object) ?? object);
     for (const key of ownKeys(object)) {
+      // These are most of all properties, and of a function they are only a number and a text.
+      if (typeof object === "function" && (key === "length" || key === "name")) continue;
       const { value, get, set } = getOwnPropertyDescriptor(object, key);
-      reached.add(value).add(get).add(set);
+      reach(value ?? get);
+      if (set) reach(set);
     }
   }
   return builtIns;

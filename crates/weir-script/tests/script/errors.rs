@@ -79,6 +79,9 @@ fn a_limit_fails_one_script_and_not_the_next() {
         ("let v = [1]; for (let i = 0; i < 22; i++) v = {a: v, b: v}; for (;;) send(v)", "limit of 512 MiB"),
         ("let v = []; for (let i = 0; i < 1e4; i++) v = [v]; v", "limit of 256 levels"),
         ("const f = () => ({toJSON: f}); f()", "limit of 256 levels"),
+        ("let s = 'x'; for (;;) s += s", "limit"),
+        ("'x'.repeat(2 ** 31)", "length of a string"),
+        ("2n ** 2n ** 40n", "size of a BigInt"),
         ("new Array(1e9)", "limit of 10000000"),
         ("10n ** 1001n", "1000 digits"),
     ];
@@ -141,5 +144,17 @@ fn no_script_outlives_its_deadline() {
         let evaluation = compile(code).run(&Deadline(200_000.into()), &Object::new(), &[]);
         assert_eq!(evaluation.result, Err(Fault::new("deadline", "too late")), "{code}");
         assert_eq!(evaluate("6 * 7", Value::Null).result, Ok(42.into()));
+    }
+}
+
+#[test]
+fn a_script_may_be_stopped_at_any_point() {
+    let work = "const rows = Array.from({length: 40}, (_, i) => ({i: 10n ** 30n, at: new Date(i), s: 'é'.repeat(i * 20)}));
+                send(new Map(rows.entries())); print(rows); (async () => rows.map(row => row.s.split(/(x)/)))()";
+    for code in [work.to_string(), format!("eval; {work}")] {
+        let script = compile(&code);
+        let run = |budget: u64| script.run(&Deadline(budget.into()), &Object::new(), &["rows".into()]).result;
+        let stopped = (0..).map(|step| run(step * 701)).map_while(Result::err);
+        assert!(stopped.inspect(|fault| assert_eq!(fault.code(), "deadline")).count() > 10);
     }
 }

@@ -44,6 +44,16 @@ fn numbers_are_exact_where_javascript_allows() {
 }
 
 #[test]
+fn a_double_comes_out_as_javascript_prints_it() {
+    let code = "Array.from({length: 3000}, (_, i) => Math.round((Math.random() - 0.5) * 10 ** (i % 19)) / 10 ** (i % 7))
+                    .map(n => [n, `${n}`])";
+    for pair in evaluate(code, Value::Null).result.unwrap().as_list().unwrap() {
+        let pair = pair.as_list().unwrap();
+        assert_eq!(pair[0].to_number(), pair[1].to_number(), "{pair:?}");
+    }
+}
+
+#[test]
 fn objects_of_every_kind_become_data() {
     check(
         "{}",
