@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use weir_value::{Text, nearest, text};
 
-use crate::{Source, Span};
+use crate::{Name, Source, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -149,11 +149,12 @@ pub struct Report {
     pub source: Arc<Source>,
     diagnostics: Vec<Diagnostic>,
     has_errors: bool,
+    unknown_names: usize,
 }
 
 impl Report {
     pub fn new(source: Arc<Source>) -> Self {
-        Self { source, diagnostics: Vec::new(), has_errors: false }
+        Self { source, diagnostics: Vec::new(), has_errors: false, unknown_names: 0 }
     }
 
     pub fn add(&mut self, code: Code, span: Span, message: impl Into<Text>) -> &mut Diagnostic {
@@ -165,6 +166,24 @@ impl Report {
             hint: None,
             related: Vec::new(),
         })
+    }
+
+    /// Adds a diagnostic about a `name` that is not among `known`, which may be many. Only the first few
+    /// of a file get a suggestion, since each takes a look at all of them.
+    pub fn add_unknown<S: AsRef<str>>(
+        &mut self,
+        code: Code,
+        name: &Name,
+        message: impl Into<Text>,
+        known: impl IntoIterator<Item = S>,
+    ) {
+        const SUGGESTIONS: usize = 100;
+        self.unknown_names += 1;
+        let is_early = self.unknown_names <= SUGGESTIONS;
+        let diagnostic = self.add(code, name.span, message);
+        if is_early {
+            diagnostic.suggest(name, known);
+        }
     }
 
     pub fn has_errors(&self) -> bool {

@@ -40,6 +40,8 @@ pub(crate) struct Links {
 
 struct OpenParallel {
     links: Vec<Link>,
+    /// How many fences it stands in.
+    fence_count: usize,
     /// By the name of a step: the links that leave it, and those that enter it.
     ends: BTreeMap<Text, [Vec<usize>; 2]>,
     steps: BTreeMap<Text, Vec<NamedStep>>,
@@ -47,6 +49,7 @@ struct OpenParallel {
 
 struct NamedStep {
     span: Span,
+    /// Those between the `parallel` and the step.
     fences: Vec<(usize, Fence)>,
     start: Vertex,
     end: Vertex,
@@ -66,14 +69,23 @@ impl Links {
             ends.entry(link.from.value.clone()).or_default()[0].push(index);
             ends.entry(link.to.value.clone()).or_default()[1].push(index);
         }
-        self.open.push(OpenParallel { links: links.to_vec(), ends, steps: BTreeMap::new() });
+        if self.open.is_empty() {
+            self.order.forget();
+        }
+        let fence_count = self.fences.len();
+        self.open.push(OpenParallel { links: links.to_vec(), fence_count, ends, steps: BTreeMap::new() });
     }
 
     /// Notes a step that has been compiled, and that ran from `start` to now.
     pub(crate) fn ends_of(&mut self, name: &Name, start: Vertex) -> Ends {
         let (mut found, end) = (Ends::default(), self.order.now());
         for (up, (level, parallel)) in self.open.iter_mut().enumerate().rev().enumerate() {
-            let step = NamedStep { span: name.span, fences: self.fences.clone(), start, end };
+            let step = NamedStep {
+                span: name.span,
+                fences: self.fences[parallel.fence_count..].to_vec(),
+                start,
+                end,
+            };
             parallel.steps.entry(name.value.clone()).or_default().push(step);
             let Some([outgoing, incoming]) = parallel.ends.get(&name.value) else { continue };
             let refer = |&index: &usize| (LinkRef { up, index }, parallel.links[index].clone());
@@ -154,7 +166,7 @@ impl OpenParallel {
             }
             None => {
                 let message = text!("this `parallel` has no step named `{name}`");
-                report.add(Code::UnknownTarget, name.span, message).suggest(name, self.steps.keys());
+                report.add_unknown(Code::UnknownTarget, name, message, self.steps.keys());
             }
         }
         None
@@ -169,15 +181,19 @@ fn span_of(link: &Link) -> Span {
 fn crossing(source: &[(usize, Fence)], target: &[(usize, Fence)]) -> Option<Text> {
     let shared = source.iter().zip(target).take_while(|(a, b)| a == b).count();
     let (left, entered) = (&source[shared..], &target[shared..]);
-    let repeating = |fences: &[(usize, Fence)], verb: &str| {
-        fences.iter().find_map(|(_, fence)| {
-            if let Fence::Repeating(what) = fence { Some(text!("{verb} {what}")) } else { None }
-        })
+    let repeating = |fences: &[(usize, Fence)]| {
+        fences
+            .iter()
+            .find_map(|(_, fence)| if let Fence::Repeating(what) = fence { Some(*what) } else { None })
     };
     let enters_handler = entered.iter().any(|(_, fence)| *fence == Fence::Handler);
     let stays_in_own_try = matches!(left, [(_, Fence::Handler), ..]);
-    repeating(left, "leaves")
-        .or_else(|| repeating(entered, "enters"))
+    // A link that outlived a pass would still be set in the next.
+    let outlives = |what| text!("is declared outside {what} that holds both its ends");
+    repeating(left)
+        .map(|what| text!("leaves {what}"))
+        .or_else(|| repeating(entered).map(|what| text!("enters {what}")))
+        .or_else(|| repeating(&source[..shared]).map(outlives))
         .or_else(|| enters_handler.then(|| "enters a handler or `finally`".into()))
         .or_else(|| stays_in_own_try.then(|| "leads from a handler back into its own `try`".into()))
 }

@@ -9,6 +9,8 @@ use weir_value::{Text, text};
 pub(crate) struct Names {
     /// Loop items and the like, innermost last.
     locals: Vec<Text>,
+    /// How often each name is among `locals`.
+    local_counts: BTreeMap<Text, usize>,
     first_reads: BTreeMap<Text, Span>,
     writes: Vec<Write>,
     /// Whether some step writes names that only a run can tell.
@@ -40,18 +42,19 @@ impl Names {
     }
 
     pub(crate) fn is_local(&self, name: &Text) -> bool {
-        self.locals.contains(name)
+        self.local_counts.get(name).is_some_and(|&count| count > 0)
     }
 
     /// Gives what [`close_locals`](Self::close_locals) needs.
     pub(crate) fn open_locals(&mut self, names: impl IntoIterator<Item = Text>) -> usize {
         let outer = self.locals.len();
         self.locals.extend(names);
+        self.locals[outer..].iter().for_each(|name| *self.local_counts.entry(name.clone()).or_default() += 1);
         outer
     }
 
     pub(crate) fn close_locals(&mut self, outer: usize) {
-        self.locals.truncate(outer);
+        self.locals.drain(outer..).for_each(|name| *self.local_counts.entry(name).or_default() -= 1);
     }
 
     pub(crate) fn write_count(&self) -> usize {

@@ -22,6 +22,7 @@ struct Edge {
 }
 
 const REPORTED_CYCLES: usize = 10;
+const SHOWN_LINKS: usize = 20;
 
 impl Order {
     pub(crate) fn now(&self) -> Vertex {
@@ -50,6 +51,11 @@ impl Order {
         self.edges.push(Edge { from: from.0, to: to.0, link: Some((span, description)) });
     }
 
+    /// No cycle can pass through what came before the outermost `parallel`.
+    pub(super) fn forget(&mut self) {
+        self.edges.clear();
+    }
+
     /// Reports the cycles among the edges so far, and forgets those edges.
     pub(super) fn report_cycles(&mut self, report: &mut Report) {
         let mut edges = std::mem::take(&mut self.edges);
@@ -57,15 +63,19 @@ impl Order {
             let mut links: Vec<_> =
                 find_cycle(&edges).into_iter().filter(|&edge| edges[edge].link.is_some()).collect();
             links.sort_unstable();
-            let mut described = links.iter().filter_map(|&edge| edges[edge].link.as_ref());
+            let mut described: Vec<_> = links.iter().filter_map(|&edge| edges[edge].link.as_ref()).collect();
+            described.sort_unstable();
+            let mut described = described.into_iter();
             let Some((span, description)) = described.next() else { return };
             let diagnostic =
                 report.add(Code::LinkCycle, *span, "these steps would wait for each other for ever");
             diagnostic
                 .related(*span, description)
                 .hint("the order of steps, and a step's wait for those inside it, count too");
-            described.take(20).for_each(|(span, description)| _ = diagnostic.related(*span, description));
-            links.iter().rev().for_each(|&edge| _ = edges.remove(edge));
+            described
+                .take(SHOWN_LINKS - 1)
+                .for_each(|(span, description)| _ = diagnostic.related(*span, description));
+            links.iter().rev().for_each(|&edge| _ = edges.swap_remove(edge));
         }
     }
 }

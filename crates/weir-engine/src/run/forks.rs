@@ -2,7 +2,7 @@
 
 use std::ops::RangeFrom;
 
-use weir_value::{Fault, Object, text};
+use weir_value::{Fault, Object, Value, text};
 
 use super::fiber::{EndedChild, Fiber, FiberId};
 use super::{Attempt, Machine, Next, Outcome, ScopeId, ScopeKind, Wait};
@@ -18,6 +18,14 @@ impl Machine<'_> {
             wanted => Err(self
                 .fail(Fault::too_large(text!("{wanted} branches at once are over the limit of {FIBERS}")))),
         }
+    }
+
+    /// Starts a child on a copy of the pipeline, which the caller must take back.
+    pub(crate) fn fork_on_copy(&mut self, position: u32, start: NodeId) -> ScopeId {
+        let copy = self.run.scopes.copy(self.fiber.scope);
+        self.run.scopes.hold(copy);
+        self.fork_in(position, start, copy);
+        copy
     }
 
     /// Starts a child that shares the pipeline.
@@ -49,6 +57,13 @@ impl Machine<'_> {
         for &child in self.fiber.children.range(positions).map(|(_, child)| child) {
             self.run.cancel(child, self.effects);
         }
+    }
+
+    /// The pipeline of a scope from [`fork_on_copy`](Self::fork_on_copy), which is given up.
+    pub(crate) fn take_pipeline(&mut self, copy: ScopeId) -> Value {
+        let pipeline = self.run.scopes.bare_pipeline(copy).clone();
+        self.run.scopes.release(copy);
+        pipeline
     }
 
     /// Cancels all children, and ends with `verdict` once they have unwound.

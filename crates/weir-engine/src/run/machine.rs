@@ -150,13 +150,33 @@ impl<'t> Machine<'t> {
         };
         let Site { place, type_name, .. } = self.site();
         let (place, type_name, ended) = (place.clone(), (*type_name).into(), self.run.now);
-        let step = StepEnded { place, type_name, status, started, ended, failure };
-        let unheld =
-            self.fiber.frames.iter_mut().rev().try_fold(step, |step, frame| match &mut frame.progress {
-                Progress::Stages(walk) => walk.hold_if_looking_ahead(step),
-                _ => Some(step),
-            });
-        self.effects.extend(unheld.map(Effect::Trace));
+        self.record_trace(StepEnded { place, type_name, status, started, ended, failure });
+    }
+
+    /// Reports the end of a step, unless a look-ahead of `stages` around it holds that back.
+    pub(crate) fn record_trace(&mut self, mut step: StepEnded) {
+        let mut fiber = &mut *self.fiber;
+        loop {
+            let unheld =
+                fiber.frames.iter_mut().rev().try_fold(step, |step, frame| match &mut frame.progress {
+                    Progress::Stages(walk) => walk.hold_if_looking_ahead(step),
+                    _ => Some(step),
+                });
+            match (unheld, fiber.parent) {
+                (Some(unheld), Some(parent)) => (step, fiber) = (unheld, self.run.fibers.get_mut(parent.0)),
+                (unheld, _) => return self.effects.extend(unheld.map(Effect::Trace)),
+            }
+        }
+    }
+
+    /// For a state or a stage, whose end only its own step can tell.
+    #[inline]
+    pub(crate) fn trace_part(&mut self, node: NodeId, started: Time, outcome: impl FnOnce() -> Outcome) {
+        if self.run.tracing {
+            // An abandoned computation has not failed.
+            let outcome = self.interruption.get().map_or_else(outcome, |_| Outcome::Cancelled);
+            self.at(node, |machine| machine.trace(started, &outcome.of_container()));
+        }
     }
 
     /// For a part of a step that is passed over without being started.

@@ -1,6 +1,6 @@
 //! The list that a loop goes through, and the names that each pass has.
 
-use weir_model::{Code, Name, Node};
+use weir_model::{Code, Name, Node, Report};
 use weir_value::{Fault, List, Object, Text, Value, text};
 
 use crate::compile::{Compiler, Formula};
@@ -28,9 +28,7 @@ impl Items {
                 .add(Code::WrongValue, list.span, "`in` must be a list")
                 .hint("to read a name, write \"${name}\"");
         }
-        for name in index.into_iter().chain([item]).filter(|name| name.contains(['.', '[', '$'])) {
-            report.add(Code::WrongValue, name.span, "expected a plain name, such as `line`");
-        }
+        index.into_iter().chain([item]).for_each(|name| check_plain_name(name, report));
         if let Some(twin) = index.filter(|index| index.value == item.value) {
             report.add(Code::Conflict, twin.span, "`item` and `index` need different names");
         }
@@ -53,5 +51,12 @@ impl Items {
 
     pub(super) fn variables(&self, item: &Value, index: usize) -> Object {
         self.names().zip([item.clone(), index.into()]).collect()
+    }
+}
+
+/// A variable is not a path.
+pub(super) fn check_plain_name(name: &Name, report: &mut Report) {
+    if name.contains(['.', '[', '$']) {
+        report.add(Code::WrongValue, name.span, "expected a plain name, such as `line`");
     }
 }

@@ -1,7 +1,7 @@
 //! Links, on any step inside a `parallel`: waits for those that enter it, and sets those that leave.
 
 use weir_model::step::Link;
-use weir_model::{Code, Expression};
+use weir_model::{Code, Expression, Name};
 use weir_value::{Fault, Object, Text, code, text};
 
 use super::Progress;
@@ -131,10 +131,13 @@ fn compile_join(
         for (name, at) in
             formula.expr.variables().into_iter().filter(|(name, _)| !name.is_empty() && !names.contains(name))
         {
-            let span = report.source.span_within(&join.0, at);
-            report
-                .add(Code::BadJoin, span, text!("no link named `{name}` leads to this step"))
-                .suggest(name, &names);
+            let name = Name::new(name, report.source.span_within(&join.0, at));
+            report.add_unknown(
+                Code::BadJoin,
+                &name,
+                text!("no link named `{name}` leads to this step"),
+                &names,
+            );
         }
     }
     formula

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use weir_expr::Expr;
-use weir_model::{Code, Span, step};
-use weir_value::{Object, Text, Value, text};
+use weir_model::{Code, step};
+use weir_value::{Text, Value, text};
 
 use super::Progress;
-use super::r#loop::Collect;
-use crate::compile::{Compiler, Formula, Target};
+use crate::compile::{Compiler, Target};
 use crate::program::NodeId;
-use crate::run::{Attempt, Machine, Next, Outcome, Wait};
+use crate::run::{Attempt, Machine, Next, Outcome, ScopeId, Wait};
 
-/// Its progress is what the private branches have given so far.
+/// Its progress is the private copy of each branch, if they have any.
 #[derive(Debug)]
 pub(crate) struct Parallel {
     branches: Vec<NodeId>,
@@ -24,15 +22,9 @@ pub(crate) struct Parallel {
 impl Parallel {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, parallel: &step::Parallel) -> Self {
         compiler.links.open(&parallel.links);
-        let branches =
-            compiler.side_by_side(parallel.steps.iter().enumerate(), |compiler, (position, step)| {
-                let branch = compiler.step(format_args!("steps[{position}]"), step);
-                if parallel.into.is_none() {
-                    return branch;
-                }
-                let whole = Collect(Formula { expr: Expr::pipeline(), span: Span::default() });
-                let hand_over = compiler.add(text!("result[{position}]"), whole);
-                compiler.chain(format_args!("branch[{position}]"), vec![branch, hand_over])
+        let branches = compiler
+            .side_by_side(parallel.steps.iter().enumerate(), |compiler, (position, step)| {
+                compiler.step(format_args!("steps[{position}]"), step)
             });
         compiler.links.close(&mut compiler.report);
         let into =
@@ -43,38 +35,33 @@ impl Parallel {
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         machine.reserve_children(self.branches.len())?;
         machine.fiber.links = vec![Default::default(); self.link_count];
+        let mut copies = Vec::new();
         for (position, &branch) in (0..).zip(&self.branches) {
             match self.into {
-                Some(_) => machine.fork_private(position, branch, Object::new()),
+                Some(_) => copies.push(machine.fork_on_copy(position, branch)),
                 None => machine.fork(position, branch),
             }
         }
-        let results = if self.into.is_some() { vec![Value::Null; self.branches.len()] } else { Vec::new() };
-        self.resume(machine, results, Outcome::Done)
+        self.resume(machine, copies, Outcome::Done)
     }
 
     pub(super) fn resume(
         &self,
         machine: &mut Machine<'_>,
-        mut results: Vec<Value>,
+        copies: Vec<ScopeId>,
         outcome: Outcome,
     ) -> Attempt {
-        if !outcome.is_good() {
-            return Ok(machine.abandon_children(outcome));
-        }
-        while let Some(child) = machine.next_ended_child() {
-            if !child.outcome.is_good() {
-                return Ok(machine.abandon_children(child.outcome));
-            }
-            if let Some(result) = results.get_mut(child.position as usize) {
-                *result = child.result;
-            }
-        }
-        if !machine.fiber.children.is_empty() {
-            machine.push(Progress::Parallel(results));
+        let heard = std::iter::from_fn(|| machine.next_ended_child()).map(|child| child.outcome);
+        let verdict = std::iter::once(outcome).chain(heard).find(|outcome| !outcome.is_good());
+        if verdict.is_none() && !machine.fiber.children.is_empty() {
+            machine.push(Progress::Parallel(copies));
             return Ok(Next::Wait(Wait::AnyChild));
         }
-        machine.fiber.links.clear();
+        let results: Vec<_> = copies.into_iter().map(|copy| machine.take_pipeline(copy)).collect();
+        if let Some(verdict) = verdict {
+            return Ok(machine.abandon_children(verdict));
+        }
+        machine.fiber.links = Vec::new();
         if let Some((target, names)) = &self.into {
             let results = Value::Object(names.iter().zip(results).collect());
             results.check_limits().map_err(|fault| machine.fail(fault))?;

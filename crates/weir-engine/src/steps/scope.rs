@@ -4,6 +4,7 @@ use weir_model::step;
 use weir_value::Text;
 
 use super::Progress;
+use super::items::check_plain_name;
 use crate::compile::{Compiler, Formula};
 use crate::program::NodeId;
 use crate::run::{Attempt, Machine, Next, Outcome, ScopeKind};
@@ -16,6 +17,7 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, scope: &step::Scope) -> Self {
+        scope.variables.iter().for_each(|(name, _)| check_plain_name(name, &mut compiler.report));
         let variables = compiler.members(&scope.variables);
         let outer = compiler.names.open_locals(scope.variables.names().cloned());
         let body = compiler.block("steps", &scope.steps);

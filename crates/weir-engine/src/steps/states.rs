@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use weir_model::{Code, Field, Name, step};
-use weir_value::{Fault, Text, Value, code, text};
+use weir_value::{Fault, Text, Time, Value, code, text};
 
 use super::filter::ErrorFilter;
 use super::{Block, Progress};
@@ -54,8 +54,11 @@ pub(crate) struct Visit {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Phase {
-    /// With the scope to return to, if the state has a view.
-    Working(Option<ScopeId>),
+    Working {
+        started: Time,
+        /// The scope to return to, if the state has a view.
+        outer: Option<ScopeId>,
+    },
     Handling {
         catch: u32,
         failure: Failure,
@@ -113,12 +116,13 @@ impl States {
 
     #[inline]
     fn visit(&self, machine: &mut Machine<'_>, position: usize, number: u64) -> Attempt {
-        let state = &self.states[position];
-        let visit = |phase| Visit { number, state: position as u32, phase };
+        let (state, started) = (&self.states[position], machine.now());
+        let visit =
+            |outer| Visit { number, state: position as u32, phase: Phase::Working { started, outer } };
         match state.view.as_ref().map(|view| machine.at(state.body, |machine| view.open(machine))).transpose()
         {
-            Ok(outer) => machine.enter(Progress::States(visit(Phase::Working(outer))), state.body),
-            Err(failure) => state.handle(machine, visit(Phase::Working(None)), failure),
+            Ok(outer) => machine.enter(Progress::States(visit(outer)), state.body),
+            Err(failure) => state.end_badly(machine, visit(None), started, Outcome::Failed(failure)),
         }
     }
 
@@ -128,16 +132,20 @@ impl States {
         let next = match visit.phase {
             Phase::Handling { catch, .. } if outcome.is_good() => state.catches[catch as usize].next,
             Phase::Handling { .. } => return Ok(Next::End(outcome)),
-            Phase::Working(outer) if outcome.is_good() => {
+            Phase::Working { started, outer } if outcome.is_good() => {
                 match machine.at(state.body, |machine| state.finish(machine, outer)) {
-                    Ok(next) => next,
-                    Err(failure) => return state.handle(machine, visit, failure),
+                    Ok(next) => {
+                        machine.trace_part(state.body, started, || Outcome::Done);
+                        next
+                    }
+                    Err(failure) => {
+                        return state.end_badly(machine, visit, started, Outcome::Failed(failure));
+                    }
                 }
             }
-            Phase::Working(outer) => {
+            Phase::Working { started, outer } => {
                 outer.into_iter().for_each(|outer| machine.leave_scope(outer));
-                let Outcome::Failed(failure) = outcome else { return Ok(Next::End(outcome)) };
-                return state.handle(machine, visit, failure);
+                return state.end_badly(machine, visit, started, outcome);
             }
         };
         next.map_or(Ok(Next::DONE), |next| self.visit(machine, next, visit.number + 1))
@@ -168,7 +176,7 @@ impl State {
                 compiler.note_write(None, false);
             }
             let steps = compiler.steps("steps", &state.steps);
-            let body = compiler.add_traced(Block::new(steps));
+            let body = compiler.add("", Block::new(steps));
             let catches = state.catches.iter().enumerate().map(|(position, catch)| Catch {
                 filter: ErrorFilter::compile(compiler, &catch.on, &catch.when),
                 body: compiler.inside(
@@ -192,17 +200,27 @@ impl State {
     #[inline]
     fn finish(&self, machine: &mut Machine<'_>, outer: Option<ScopeId>) -> Attempt<Option<usize>> {
         let next = self.way_on(machine);
-        if let (Some(view), Some(outer)) = (&self.view, outer) {
-            let result = machine.bare_pipeline().clone();
-            machine.leave_scope(outer);
-            if let (Ok(_), Some(target)) = (&next, &view.result_path) {
-                machine.write(target, result)?;
-            }
+        let (Some(view), Some(outer)) = (&self.view, outer) else {
+            return next.and_then(|next| self.narrow_output(machine).map(|()| next));
+        };
+        let result = machine.bare_pipeline().clone();
+        machine.leave_scope(outer);
+        let next = next?;
+        let as_found = self.output_path.is_some().then(|| machine.bare_pipeline().clone());
+        if let Some(target) = &view.result_path {
+            machine.write(target, result)?;
         }
-        if let (Ok(_), Some(path)) = (&next, &self.output_path) {
-            machine.write(&Target::PIPELINE, select(machine, "outputPath", path)?)?;
+        let narrowed = self.narrow_output(machine);
+        if let (Err(_), Some(as_found)) = (&narrowed, as_found) {
+            machine.write(&Target::PIPELINE, as_found)?;
         }
-        next
+        narrowed.map(|()| next)
+    }
+
+    #[inline]
+    fn narrow_output(&self, machine: &mut Machine<'_>) -> Attempt<()> {
+        let Some(path) = &self.output_path else { return Ok(()) };
+        machine.write(&Target::PIPELINE, select(machine, "outputPath", path)?)
     }
 
     #[inline]
@@ -219,7 +237,9 @@ impl State {
     }
 
     #[cold]
-    fn handle(&self, machine: &mut Machine<'_>, visit: Visit, failure: Failure) -> Attempt {
+    fn end_badly(&self, machine: &mut Machine<'_>, visit: Visit, started: Time, outcome: Outcome) -> Attempt {
+        machine.trace_part(self.body, started, || outcome.clone());
+        let Outcome::Failed(failure) = outcome else { return Ok(Next::End(outcome)) };
         let Some(catch) =
             ErrorFilter::first(self.catches.iter().map(|catch| &catch.filter), machine, &failure)?
         else {
@@ -251,10 +271,8 @@ fn select(machine: &Machine<'_>, key: &str, path: &Formula) -> Attempt<Value> {
 
 fn find(compiler: &mut Compiler<'_, '_>, positions: &Positions<'_>, name: &Name) -> usize {
     positions.get(&name.value).copied().unwrap_or_else(|| {
-        compiler
-            .report
-            .add(Code::UnknownTarget, name.span, text!("no state named `{name}`"))
-            .suggest(name, positions.keys());
+        let message = text!("no state named `{name}`");
+        compiler.report.add_unknown(Code::UnknownTarget, name, message, positions.keys());
         0
     })
 }

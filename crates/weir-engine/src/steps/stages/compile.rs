@@ -40,7 +40,8 @@ impl Stages {
                 let items = Items::compile(compiler, &each.items, &each.item, each.index.as_ref());
                 open.push((levels.end, compiler.names.open_locals(items.names().cloned())));
                 let successor = spans.partition_point(|(other, _)| other.start < levels.end);
-                op.loops.push(LevelLoop { levels: levels.clone(), items, successor });
+                let pass = compiler.add(text!("loops[{}]", op.loops.len()), Block::new(Vec::new()));
+                op.loops.push(LevelLoop { levels: levels.clone(), items, successor, pass });
             }
             compiler.fenced(Fence::Repeating("a `stages` step"), |compiler| {
                 compiler.inside(
@@ -99,9 +100,9 @@ impl Stages {
                         steps
                             .iter_mut()
                             .enumerate()
-                            .for_each(|(position, step)| *step = guard.wrap(compiler, position, *step));
+                            .for_each(|(position, step)| *step = guard.wrap(compiler, 1 + position, *step));
                     }
-                    (condition, compiler.add_traced(Block::new(steps)))
+                    (condition, compiler.add("", Block::new(steps)))
                 });
             self.stages.push(Stage { parents, rival_count, condition, body });
         }
@@ -132,10 +133,8 @@ fn positions<'m>(compiler: &mut Compiler<'_, '_>, model: &'m step::Stages) -> Po
 fn find(compiler: &mut Compiler<'_, '_>, positions: &Positions<'_>, name: &Name) -> Option<Position> {
     let found = positions.get(&name.value).copied();
     if found.is_none() {
-        compiler
-            .report
-            .add(Code::UnknownTarget, name.span, text!("no stage named `{name}`"))
-            .suggest(name, positions.keys());
+        let message = text!("no stage named `{name}`");
+        compiler.report.add_unknown(Code::UnknownTarget, name, message, positions.keys());
     }
     found
 }
@@ -154,12 +153,14 @@ fn find_parent(
     Some(parent.stage)
 }
 
+type LoopSpan<'m> = (Range<usize>, &'m step::StageLoop);
+
 /// The levels of each sound loop, with each loop before those inside it.
 fn loop_spans<'m>(
     compiler: &mut Compiler<'_, '_>,
     model: &'m step::Stages,
     positions: &Positions<'_>,
-) -> Vec<(Range<usize>, &'m step::StageLoop)> {
+) -> Vec<LoopSpan<'m>> {
     let mut level_of = |name| find(compiler, positions, name).map(|position| position.level);
     let bounds = |each: &'m step::StageLoop| {
         Some((level_of(&each.from)?, each.to.as_ref().and_then(&mut level_of), each))
@@ -167,34 +168,31 @@ fn loop_spans<'m>(
     let mut loops: Vec<_> = model.loops.iter().filter_map(bounds).collect();
     loops.sort_by_key(|&(first, ..)| first);
 
-    let mut spans: Vec<(Range<usize>, &step::StageLoop)> = Vec::new();
-    for (first, last, each) in loops {
-        let around = spans.iter().rev().find(|(levels, _)| levels.contains(&first));
-        let levels = first
-            ..last
-                .map(|last| last + 1)
-                .or(around.map(|(levels, _)| levels.end))
-                .unwrap_or(model.levels.len());
-        match around.filter(|(outer, _)| outer.start < first && outer.end < levels.end) {
-            Some((_, outer)) => {
-                let diagnostic = compiler.report.add(
-                    Code::Conflict,
-                    each.from.span,
-                    "this loop starts inside another, but ends behind it",
-                );
-                diagnostic.related(outer.from.span, "the other");
-            }
-            None if levels.is_empty() => {
-                _ = compiler.report.add(Code::Conflict, each.from.span, "this loop ends before it starts")
-            }
-            None => {
-                let order = |levels: &Range<usize>| (levels.start, Reverse(levels.end));
-                spans.insert(
-                    spans.partition_point(|(other, _)| order(other) <= order(&levels)),
-                    (levels, each),
-                );
+    let mut spans: Vec<LoopSpan<'m>> = Vec::new();
+    // The loops that the current level is in, outermost first.
+    let mut around: Vec<LoopSpan<'m>> = Vec::new();
+    for starting in loops.chunk_by(|a, b| a.0 == b.0) {
+        let first = starting[0].0;
+        while around.pop_if(|(levels, _)| levels.end <= first).is_some() {}
+        let (outer, known) = (around.last(), spans.len());
+        let mut default_end = outer.map_or(model.levels.len(), |(levels, _)| levels.end);
+        for &(_, last, each) in starting {
+            let levels = first..last.map_or(default_end, |last| last + 1);
+            if let Some((_, outer)) = outer.filter(|(outer, _)| outer.end < levels.end) {
+                let message = "this loop starts inside another, but ends behind it";
+                compiler
+                    .report
+                    .add(Code::Conflict, each.from.span, message)
+                    .related(outer.from.span, "the other");
+            } else if levels.is_empty() {
+                compiler.report.add(Code::Conflict, each.from.span, "this loop ends before it starts");
+            } else {
+                default_end = default_end.min(levels.end);
+                spans.push((levels, each));
             }
         }
+        spans[known..].sort_by_key(|(levels, _)| Reverse(levels.end));
+        around.extend_from_slice(&spans[known..]);
     }
     spans
 }
@@ -217,34 +215,30 @@ fn compile_condition(
                     .report
                     .add(Code::WrongValue, step.span, "this step has no first output to test")
                     .hint("use a `script`, a `map` with `set`, or an `invoke` with `output`");
-                Vec::new()
+                Expr::constant(false)
             });
-            let test = compiler.add("test", Collect(Formula { expr: Expr::path(output), span: step.span }));
+            let test = compiler.add("test", Collect(Formula { expr: output, span: step.span }));
             compiler.add("condition", super::guard::Then { first: node, then: test })
         }
     };
-    Condition::Step(guard.map_or(node, |guard| guard.wrap(compiler, "condition", node)))
+    Condition::Step(guard.map_or(node, |guard| guard.wrap(compiler, 0, node)))
 }
 
-fn first_output(compiler: &mut Compiler<'_, '_>, step: &Step) -> Option<Vec<Key>> {
+fn first_output(compiler: &mut Compiler<'_, '_>, step: &Step) -> Option<Expr> {
     let path = match &step.kind {
-        Kind::Unreadable => return Some(Vec::new()),
         Kind::Sequence(sequence) => return first_output(compiler, sequence.steps.last()?),
         Kind::Script(script) => script.into.as_ref().map_or(script::DEFAULT_INTO, |into| into),
         Kind::Map(map) => map.set.names().next()?,
         Kind::Invoke(invoke) => match &invoke.output {
             Some(output) => &output.first()?.1,
             None => {
-                return compiler
-                    .results_of(&invoke.service)?
-                    .into_iter()
-                    .next()
-                    .map(|name| vec![Key::Member(name)]);
+                let name = compiler.results_of(&invoke.service)?.into_iter().next()?;
+                return Some(Expr::path(vec![Key::Member(name)]));
             }
         },
-        // It has no output, but it never gets as far as being tested.
-        Kind::Throw(_) | Kind::Exit(_) => return Some(Vec::new()),
+        // These complete only as the skipped end of a sequence.
+        Kind::Unreadable | Kind::Throw(_) | Kind::Exit(_) => return Some(Expr::constant(false)),
         _ => return None,
     };
-    Some(weir_expr::parse_path(path).unwrap_or_default())
+    Some(Expr::path(weir_expr::parse_path(path).unwrap_or_default()))
 }

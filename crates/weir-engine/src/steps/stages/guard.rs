@@ -1,7 +1,5 @@
 //! What goes around the steps of a stage: its `onError`, and the test after a condition.
 
-use std::fmt::Display;
-
 use serde::{Deserialize, Serialize};
 use weir_model::step;
 use weir_value::text;
@@ -18,10 +16,13 @@ pub(crate) struct Guard {
     retry: Option<Formula>,
     resume: Option<Formula>,
     body: NodeId,
+    position: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Guarding {
+    /// 0 for the stage's condition, and from 1 for its steps.
+    pub position: u32,
     /// From 1.
     pub attempt: u64,
     /// While the handler runs.
@@ -37,15 +38,20 @@ impl Guard {
         );
         let [retry, resume] = [&on_error.retry, &on_error.resume]
             .map(|test| test.as_ref().map(|test| compiler.expression(test)));
-        Self { handler, retry, resume, body: handler }
+        Self { handler, retry, resume, body: handler, position: 0 }
     }
 
-    pub(super) fn wrap(&self, compiler: &mut Compiler<'_, '_>, label: impl Display, body: NodeId) -> NodeId {
-        compiler.add(text!("guard[{label}]"), Self { body, ..self.clone() })
+    pub(super) fn wrap(&self, compiler: &mut Compiler<'_, '_>, position: usize, body: NodeId) -> NodeId {
+        compiler.add(text!("guard[{position}]"), Self { body, position: position as u32, ..self.clone() })
     }
 
     pub(in crate::steps) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
-        machine.enter(Progress::Guard(Guarding { attempt: 1, failure: None }), self.body)
+        self.attempt(machine, 1)
+    }
+
+    fn attempt(&self, machine: &mut Machine<'_>, attempt: u64) -> Attempt {
+        machine
+            .enter(Progress::Guard(Guarding { position: self.position, attempt, failure: None }), self.body)
     }
 
     pub(in crate::steps) fn resume(
@@ -54,10 +60,9 @@ impl Guard {
         guarding: Guarding,
         outcome: Outcome,
     ) -> Attempt {
-        let attempt = guarding.attempt;
         match (&guarding.failure, outcome) {
             (None, Outcome::Failed(failure)) => {
-                machine.enter(Progress::Guard(Guarding { attempt, failure: Some(failure) }), self.handler)
+                machine.enter(Progress::Guard(Guarding { failure: Some(failure), ..guarding }), self.handler)
             }
             (Some(failure), outcome) if outcome.is_good() => {
                 let mut holds = |test: &Option<Formula>| {
@@ -67,8 +72,7 @@ impl Guard {
                     })
                 };
                 if holds(&self.retry)? {
-                    machine
-                        .enter(Progress::Guard(Guarding { attempt: attempt + 1, failure: None }), self.body)
+                    self.attempt(machine, guarding.attempt + 1)
                 } else if holds(&self.resume)? {
                     Ok(Next::End(Outcome::Skipped))
                 } else {

@@ -2,18 +2,20 @@
 
 mod compile;
 pub(super) mod guard;
+mod held;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use weir_value::List;
+use weir_value::{List, Time};
 
+use self::held::HeldTraces;
 use super::Progress;
 use super::items::Items;
+use crate::StepEnded;
 use crate::compile::Formula;
 use crate::program::NodeId;
 use crate::run::{Attempt, Exit, Machine, Next, Outcome, ScopeId, ScopeKind};
-use crate::{Effect, StepEnded};
 
 #[derive(Debug)]
 pub(crate) struct Stages {
@@ -54,6 +56,8 @@ struct LevelLoop {
     items: Items,
     /// The first loop that is not inside it.
     successor: usize,
+    /// Does nothing. Each pass starts it, so that a loop gives way even if none of its stages runs.
+    pass: NodeId,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -61,8 +65,7 @@ pub(crate) struct Walk {
     level: usize,
     /// The stage whose turn it is.
     stage: usize,
-    /// The stage whose condition is running, if that is what the walk waits for.
-    testing: Option<usize>,
+    awaited: Awaited,
     marks: Vec<Mark>,
     /// How many of the level's rivals are known not to be true.
     cleared_rivals: usize,
@@ -70,8 +73,21 @@ pub(crate) struct Walk {
     next_loop: usize,
     /// Of all loops together.
     pub(super) passes: u64,
-    /// What conditions traced during a look-ahead, by stage.
-    held_traces: Vec<(usize, StepEnded)>,
+    held_traces: HeldTraces,
+}
+
+/// What the walk has started.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+enum Awaited {
+    #[default]
+    Pass,
+    Condition {
+        stage: usize,
+        started: Time,
+    },
+    Stage {
+        started: Time,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +101,12 @@ enum Mark {
     True,
 }
 
+impl Mark {
+    fn of(holds: bool) -> Self {
+        if holds { Self::True } else { Self::False }
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct OpenLoop {
     position: usize,
@@ -95,105 +117,142 @@ struct OpenLoop {
 }
 
 impl Walk {
-    /// A condition that is evaluated ahead of its turn is recorded when it is known where it belongs.
     pub(crate) fn hold_if_looking_ahead(&mut self, step: StepEnded) -> Option<StepEnded> {
-        let Some(stage) = self.testing.filter(|&stage| stage != self.stage) else { return Some(step) };
-        self.held_traces.push((stage, step));
+        match self.awaited {
+            Awaited::Condition { stage, .. } if stage != self.stage => self.held_traces.hold(stage, step),
+            _ => return Some(step),
+        }
         None
     }
-
-    fn release_traces(&mut self, machine: &mut Machine<'_>, of_stage: impl Fn(usize) -> bool) {
-        if !self.held_traces.is_empty() {
-            let released = self.held_traces.extract_if(.., |(stage, _)| of_stage(*stage));
-            machine.effects.extend(released.map(|(_, step)| Effect::Trace(step)));
-        }
-    }
 }
+
+/// The node to start next, or `None` if the walk is to go on.
+type Move = Attempt<Option<NodeId>>;
 
 impl Stages {
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         let mut walk = Box::new(Walk { marks: vec![Mark::Dead; self.stages.len()], ..Walk::default() });
-        let reached = self.reach_level(machine, &mut walk, 0);
-        self.go_on(machine, walk, reached)
+        let moved = self.reach_level(machine, &mut walk, 0);
+        self.go_on(machine, walk, moved)
     }
 
     pub(super) fn resume(&self, machine: &mut Machine<'_>, mut walk: Box<Walk>, outcome: Outcome) -> Attempt {
-        let heard = match (walk.testing.take(), outcome) {
-            (None, Outcome::Done | Outcome::Skipped) => {
-                walk.stage += 1;
-                Ok(())
+        match walk.awaited {
+            Awaited::Stage { started } => {
+                machine.trace_part(self.stages[walk.stage].body, started, || outcome.clone());
             }
-            (Some(tested), outcome @ (Outcome::Done | Outcome::Skipped)) => {
+            Awaited::Condition { stage, started } if matches!(outcome, Outcome::Failed(_)) => {
+                self.trace_failed_condition(machine, &mut walk, stage, started, &outcome);
+            }
+            _ => {}
+        }
+        let moved = match (walk.awaited, outcome) {
+            (Awaited::Stage { .. }, Outcome::Done | Outcome::Skipped) => {
+                walk.stage += 1;
+                Ok(None)
+            }
+            (Awaited::Condition { stage, .. }, outcome @ (Outcome::Done | Outcome::Skipped)) => {
                 let holds =
                     std::mem::take(&mut machine.fiber.result).is_true() && matches!(outcome, Outcome::Done);
-                walk.marks[tested] = if holds { Mark::True } else { Mark::False };
-                Ok(())
+                walk.marks[stage] = Mark::of(holds);
+                Ok(None)
+            }
+            (Awaited::Pass, Outcome::Done) => {
+                let first = walk.level;
+                self.reach_level(machine, &mut walk, first)
             }
             (_, Outcome::Exited(exit @ (Exit::Loop(_) | Exit::Pass(_)))) if !walk.open_loops.is_empty() => {
                 self.end_pass(machine, &mut walk, exit)
             }
             (_, outcome) => return Ok(abandon(machine, *walk, outcome)),
         };
-        self.go_on(machine, walk, heard)
+        self.go_on(machine, walk, moved)
     }
 
     #[inline]
-    fn go_on(&self, machine: &mut Machine<'_>, mut walk: Box<Walk>, so_far: Attempt<()>) -> Attempt {
-        match so_far.and_then(|()| self.next_node(machine, &mut walk)) {
-            Ok(Some(node)) => machine.enter(Progress::Stages(walk), node),
-            Ok(None) => Ok(Next::DONE),
-            Err(failure) => Ok(abandon(machine, *walk, Outcome::Failed(failure))),
+    fn go_on(&self, machine: &mut Machine<'_>, mut walk: Box<Walk>, mut moved: Move) -> Attempt {
+        loop {
+            let next_level = walk.level + 1;
+            moved = match (moved, self.levels.get(walk.level)) {
+                (Ok(Some(node)), _) => return machine.enter(Progress::Stages(walk), node),
+                (Err(failure), _) => return Ok(abandon(machine, *walk, Outcome::Failed(failure))),
+                (_, None) => return Ok(Next::DONE),
+                (_, Some(level)) if walk.stage < level.stages.end => self.decide(machine, &mut walk, level),
+                _ => self.reach_level(machine, &mut walk, next_level),
+            };
         }
     }
 
-    /// Walks on to the next condition or stage that has to be started.
+    /// Takes one step towards running the stage whose turn it is, or passing it over.
     #[inline]
-    fn next_node(&self, machine: &mut Machine<'_>, walk: &mut Walk) -> Attempt<Option<NodeId>> {
-        while let Some(level) = self.levels.get(walk.level) {
-            if walk.stage == level.stages.end {
-                self.reach_level(machine, walk, walk.level + 1)?;
-                continue;
+    fn decide(&self, machine: &mut Machine<'_>, walk: &mut Walk, level: &Level) -> Move {
+        let (current, stage, started) = (walk.stage, &self.stages[walk.stage], machine.now());
+        walk.held_traces.release(machine, &[current]);
+        let tested = match stage.rival_count.filter(|_| walk.marks[current] != Mark::Dead) {
+            Some(count) => look_ahead(machine, walk, &level.rivals[..count]),
+            None => current,
+        };
+        match (walk.marks[tested], &self.stages[tested].condition) {
+            (Mark::Undecided, Some(Condition::Step(node))) => {
+                walk.awaited = Awaited::Condition { stage: tested, started };
+                return Ok(Some(*node));
             }
-            let (current, stage) = (walk.stage, &self.stages[walk.stage]);
-            walk.release_traces(machine, |held| held == current);
-            let tested = match stage.rival_count.filter(|_| walk.marks[current] != Mark::Dead) {
-                Some(count) => look_ahead(machine, walk, &level.rivals[..count]),
-                None => current,
-            };
-            match (walk.marks[tested], &self.stages[tested].condition) {
-                (Mark::Undecided, Some(Condition::Step(node))) => {
-                    walk.testing = Some(tested);
-                    return Ok(Some(*node));
-                }
-                (Mark::Undecided, Some(Condition::Expression(test))) => {
-                    let holds = machine.at(self.stages[tested].body, |machine| machine.test(test))?;
-                    walk.marks[tested] = if holds { Mark::True } else { Mark::False };
-                }
-                (Mark::True, _) if tested == current => return Ok(Some(stage.body)),
-                _ => {
-                    machine.trace_skipped(stage.body);
-                    walk.marks[current] = Mark::Dead;
-                    walk.stage += 1;
-                }
+            (Mark::Undecided, Some(Condition::Expression(test))) => {
+                let holds = machine.at(self.stages[tested].body, |machine| machine.test(test));
+                walk.marks[tested] = Mark::of(holds.inspect_err(|failure| {
+                    self.trace_failed_condition(
+                        machine,
+                        walk,
+                        tested,
+                        started,
+                        &Outcome::Failed(failure.clone()),
+                    );
+                })?);
+            }
+            (Mark::True, _) if tested == current => {
+                walk.awaited = Awaited::Stage { started };
+                return Ok(Some(stage.body));
+            }
+            _ => {
+                machine.trace_skipped(stage.body);
+                walk.marks[current] = Mark::Dead;
+                walk.stage += 1;
             }
         }
         Ok(None)
     }
 
-    /// Goes to `level`, or back to where a loop that ends before it begins, and opens the loops there.
+    #[cold]
+    fn trace_failed_condition(
+        &self,
+        machine: &mut Machine<'_>,
+        walk: &mut Walk,
+        stage: usize,
+        started: Time,
+        outcome: &Outcome,
+    ) {
+        walk.held_traces.release_all(machine);
+        machine.trace_part(self.stages[stage].body, started, || outcome.clone());
+    }
+
+    /// Goes to `level`, unless a loop that ends before it or begins on it has a pass to start.
     #[inline]
-    fn reach_level(&self, machine: &mut Machine<'_>, walk: &mut Walk, mut level: usize) -> Attempt<()> {
+    fn reach_level(&self, machine: &mut Machine<'_>, walk: &mut Walk, mut level: usize) -> Move {
         loop {
-            while walk.open_loops.last().is_some_and(|open| self.loops[open.position].levels.end == level) {
-                level = self.next_pass(machine, walk);
+            while let Some(open) =
+                walk.open_loops.pop_if(|open| self.loops[open.position].levels.end == level)
+            {
+                if let Some(pass) = self.next_pass(machine, walk, open) {
+                    return Ok(Some(pass));
+                }
             }
             walk.level = level;
-            let Some(Level { stages, .. }) = self.levels.get(level) else { return Ok(()) };
+            let Some(Level { stages, .. }) = self.levels.get(level) else { return Ok(None) };
             (walk.stage, walk.cleared_rivals) = (stages.start, 0);
             self.mark_live(walk, level, Mark::Undecided);
             let Some(opening) = self.loops.get(walk.next_loop).filter(|next| next.levels.start == level)
             else {
-                return Ok(());
+                return Ok(None);
             };
             let is_live = walk.marks[stages.clone()].iter().any(|&mark| mark != Mark::Dead);
             let items = if is_live { opening.items.list(machine)? } else { List::new() };
@@ -202,29 +261,29 @@ impl Stages {
         }
     }
 
-    /// Starts a pass of the innermost loop, or closes it. Gives the level to go to.
-    fn next_pass(&self, machine: &mut Machine<'_>, walk: &mut Walk) -> usize {
-        let Some(mut open) = walk.open_loops.pop() else { return self.levels.len() };
-        let LevelLoop { levels, items, successor } = &self.loops[open.position];
+    /// Starts a pass of the innermost loop, or closes it.
+    fn next_pass(&self, machine: &mut Machine<'_>, walk: &mut Walk, mut open: OpenLoop) -> Option<NodeId> {
+        let LevelLoop { levels, items, successor, pass } = &self.loops[open.position];
         open.outer.take().into_iter().for_each(|outer| machine.leave_scope(outer));
         let Some(item) = open.items.get(open.started) else {
             // Behind a loop its conditions are forgotten.
             levels.clone().for_each(|level| self.mark_live(walk, level, Mark::True));
             walk.next_loop = *successor;
-            return levels.end;
+            return None;
         };
         open.outer = Some(machine.enter_scope(ScopeKind::Pass, items.variables(item, open.started).into()));
         open.started += 1;
         (walk.next_loop, walk.passes) = (open.position + 1, walk.passes + 1);
+        (walk.level, walk.awaited) = (levels.start, Awaited::Pass);
         walk.open_loops.push(open);
-        levels.start
+        Some(*pass)
     }
 
-    fn end_pass(&self, machine: &mut Machine<'_>, walk: &mut Walk, exit: Exit) -> Attempt<()> {
+    fn end_pass(&self, machine: &mut Machine<'_>, walk: &mut Walk, exit: Exit) -> Move {
         let stops_loop = matches!(exit, Exit::Loop(_));
         exit.into_failure().map_or(Ok(()), Err)?;
-        walk.release_traces(machine, |_| true);
-        let Some(open) = walk.open_loops.last_mut() else { return Ok(()) };
+        walk.held_traces.release_all(machine);
+        let open = walk.open_loops.last_mut().expect("only an open loop takes an exit");
         if stops_loop {
             open.started = open.items.len();
         }
@@ -250,20 +309,23 @@ impl Stages {
     }
 }
 
-/// The first of `rivals` that is or may be true; or, if none is left, the else stage itself.
+/// The first of `rivals` that is or may be true. If none is left, their conditions are recorded at once,
+/// and it is the else stage itself.
 fn look_ahead(machine: &mut Machine<'_>, walk: &mut Walk, rivals: &[usize]) -> usize {
     while let Some(&rival) = rivals.get(walk.cleared_rivals) {
         if matches!(walk.marks[rival], Mark::Undecided | Mark::True) {
             return rival;
         }
         walk.cleared_rivals += 1;
+        if walk.cleared_rivals == rivals.len() {
+            walk.held_traces.release(machine, rivals);
+        }
     }
-    walk.release_traces(machine, |_| true);
     walk.stage
 }
 
 fn abandon(machine: &mut Machine<'_>, mut walk: Walk, outcome: Outcome) -> Next {
-    walk.release_traces(machine, |_| true);
+    walk.held_traces.release_all(machine);
     walk.open_loops.iter().rev().filter_map(|open| open.outer).for_each(|outer| machine.leave_scope(outer));
     Next::End(outcome)
 }

@@ -73,3 +73,20 @@ it never reaches beyond its own flow:
     - {type: try, steps: [{type: invoke, service: Fail}]}
   does: [a, b]
   output: {_error: bad}
+
+an exit from the pass goes on with the next, and collects nothing:
+  steps:
+    - {type: loop, in: [1, 2, 3], item: n, collect: {value: "${n}", into: kept}, steps: &skip [{type: exit, from: pass, condition: n == 2}]}
+    - {type: loop, in: [1, 2, 3], item: n, concurrency: 3, collect: {value: "${n}", into: together}, steps: *skip}
+  output: {kept: [1, 3], together: [1, 3]}
+
+an exit from the pass of a repeat counts as a pass:
+  steps: [{type: repeat, count: 2, steps: [{call: a}, {type: exit, from: pass}, {call: never}]}]
+  does: [a, a]
+
+an exit from the pass that fails is a pass that failed:
+  steps:
+    - {type: repeat, count: 2, steps: &fail [{call: a}, {type: exit, from: pass, signal: FAILURE}]}
+    - {type: loop, in: [1, 2], item: n, steps: *fail}
+  does: [a, a, a]
+  fails: exit

@@ -90,3 +90,21 @@ an optional service that is missing fails only the step that reaches it:
     - {type: invoke, service: Later, optional: true, condition: false}
     - {type: invoke, service: Later, optional: true}
   fails: "unsupported: no service or flow named `Later`"
+
+a computed service calls the flow of that name, which gets only what input lists:
+  input: {other: 1}
+  flows: [{name: ByAir, steps: [{call: "air ${kg} ${other}"}]}, {name: BySea, steps: [{type: map, set: {days: 30}}]}]
+  steps: [{type: loop, in: [Air, Sea], item: way, steps: [{type: invoke, service: "By${way}", input: {kg: 2}}]}]
+  does: ["air 2 "]
+  output: {other: 1, kg: 2, days: 30}
+
+a computed service never calls a built-in one:
+  input: {name: Call}
+  steps: [{type: invoke, service: "${name}"}]
+  fails: "input: no flow named `Call`"
+
+a broken flow fails only the computed call that reaches it:
+  flows: [{name: Sound, steps: [{call: sound}]}, {name: Broken, steps: [{type: invoke, service: Absent}]}]
+  steps: [{type: loop, in: [Sound, Broken], item: name, steps: [{type: invoke, service: "${name}"}]}]
+  does: [sound]
+  fails: "input: the flow `Broken` has errors"

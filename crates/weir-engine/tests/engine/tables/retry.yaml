@@ -41,3 +41,18 @@ any error may ask for a longer pause:
   steps: [{type: throw, code: busy, data: {retryAfter: 2s}, retry: {count: 1, initialInterval: 5}}]
   took: 2000
   fails: busy
+
+of several policies the first that covers the error decides, and each counts and pauses on its own:
+  input: {codes: [busy, down, busy, down, busy]}
+  steps:
+    - call: a
+      fail: "${codes[$$.step.attempt - 1]}"
+      retry: [{count: 2, on: busy, initialInterval: 10, backoffRate: 2}, {count: 9, initialInterval: 1}]
+  does: [a, a@10, a@11, a@31, a@32]
+  fails: busy
+
+a policy covers an error only if both on and when hold:
+  steps:
+    - {call: a, fail: "http.50${$$.step.attempt}", retry: [{count: 9, on: other, when: 1 / 0}, {count: 9, on: http.5xx, when: $$.error.code != 'http.503'}]}
+  does: [a, a, a]
+  fails: http.503

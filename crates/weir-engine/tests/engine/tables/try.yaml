@@ -102,3 +102,26 @@ a handler leaves a pipeline that is no object as it is:
   input: [1]
   steps: [{type: try, steps: [{type: throw, code: down}]}]
   output: [1]
+
+when chooses among catches by what the error holds:
+  steps:
+    - type: try
+      steps: [{type: throw, code: low, data: {left: 3}}]
+      catches: [{when: $$.error.data.left == 0, steps: [{call: never}]}, {on: low, when: $$.error.data.left < 5, steps: [{call: few}]}]
+  does: [few]
+
+a when that fails raises its own error, and finally still runs:
+  steps: [{type: try, steps: [{type: throw, code: down}], catches: [{when: 1 / 0}], catch: [{call: never}], finally: [{call: close}]}]
+  fails: expression
+  does: [close]
+
+via is the step of the handler's own flow through which the error came:
+  flows:
+    - {name: Middle, steps: [{type: try, steps: [{name: deeper, type: invoke, service: Inner}], catch: [&via {call: "${$$.error.step} via ${$$.error.via}"}, {type: throw}]}]}
+    - {name: Inner, steps: [{name: origin, type: throw, code: down}]}
+  steps: [{type: try, steps: [{name: deep, type: invoke, service: Middle}], catch: [*via]}]
+  does: [origin via deeper, origin via deep]
+
+only the catches of a state have a next:
+  steps: [{type: try, steps: [], catches: [{next: A}]}]
+  refused: E0206
