@@ -21,7 +21,7 @@ impl Machine<'_> {
     }
 
     /// Starts a child on a copy of the pipeline, which the caller must take back.
-    pub(crate) fn fork_on_copy(&mut self, position: u32, start: NodeId) -> ScopeId {
+    pub(crate) fn fork_on_copy(&mut self, position: u64, start: NodeId) -> ScopeId {
         let copy = self.run.scopes.copy(self.fiber.scope);
         self.run.scopes.hold(copy);
         self.fork_in(position, start, copy);

@@ -3,6 +3,8 @@
 mod calls;
 mod dice;
 mod generator;
+mod joins;
+mod models;
 mod project;
 mod properties;
 mod saving;
