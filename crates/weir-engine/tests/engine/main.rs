@@ -8,5 +8,6 @@ mod models;
 mod project;
 mod properties;
 mod saving;
+mod sessions;
 mod sim;
 mod tables;

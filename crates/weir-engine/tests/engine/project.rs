@@ -1,4 +1,4 @@
-//! Flows in memory that can call each other, the built-in services, and one that only the simulator has.
+//! Flows in memory that can call each other, the built-in services, and those that only the simulator has.
 
 use std::sync::Arc;
 
@@ -6,7 +6,9 @@ use weir_engine::Program;
 use weir_model::{Callee, Catalog, FlowFile, Input, Origin, Output, Service, Severity, Source, Type};
 use weir_value::{Text, Value, object};
 
-static CALL: Service = Service {
+use crate::sessions::{READ, WRITE};
+
+pub(crate) const CALL: Service = Service {
     name: "Call",
     summary: "Stands for any service with effects. Unless a test scripts it, it does as its input says.",
     inputs: &[
@@ -47,7 +49,8 @@ impl Project {
 
 impl Catalog for Project {
     fn find(&self, name: &str) -> Option<Callee> {
-        let service = if name == CALL.name { Some(&CALL) } else { weir_services::find(name) };
+        let own = [const { &CALL }, &READ, &WRITE].into_iter().find(|service| service.name == name);
+        let service = own.or_else(|| weir_services::find(name));
         let flow = || self.0.iter().find(|file| file.id() == name).cloned().map(Callee::Flow);
         service.map(Callee::Service).or_else(flow)
     }

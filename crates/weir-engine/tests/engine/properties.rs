@@ -45,11 +45,7 @@ fn for_generated_flows(seeds: u64, mut test: impl FnMut(Sim<'_>)) {
 fn saving_and_loading_after_every_event_changes_neither_outcome_nor_effects() {
     let mut reached = BTreeMap::<&str, u64>::new();
     for_generated_flows(SEEDS, |sim| {
-        let steady = sim.run();
-        let reloaded = Sim { reloads: true, ..sim }.run();
-        // As text, since equality overlooks the order of an object's members.
-        assert_eq!(format!("{steady:?}"), format!("{reloaded:?}"));
-        for (situation, is_reached) in situations(&steady) {
+        for (situation, is_reached) in situations(&sim.run_with_and_without_reloads()) {
             *reached.entry(situation).or_default() += u64::from(is_reached);
         }
     });

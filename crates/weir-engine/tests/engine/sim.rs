@@ -1,13 +1,16 @@
 //! A host for one run, with a clock of its own and scripted services.
 //!
-//! It checks the protocol as it goes: a run that hangs, or ends with a call still open, fails the test.
+//! It checks the protocol as it goes: a run that hangs, or ends with a call or a session open, fails the test.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use weir_engine::{Call, CallId, Effect, Ending, Event, Moment, Program, Run, Start, StepEnded, Turn, Watch};
+use weir_engine::{
+    Call, CallId, Effect, Ending, Event, Moment, Program, Run, Start, StepEnded, Turn, Watch, Workers,
+};
 use weir_value::{Duration, Fault, Object, Result, Time, Value};
 
 use crate::dice::Dice;
+use crate::sessions::{self, Files, Sessions};
 
 /// What one share of computing takes. Nothing else but waiting takes any time.
 const SLICE: Duration = Duration::from_millis(1);
@@ -21,8 +24,11 @@ pub(crate) struct Answer {
 /// Gives the answer to a call. It is told how many calls came before.
 pub(crate) type Script<'s> = &'s dyn Fn(&Call, usize) -> Answer;
 
-/// Answers as the call's own `say`, `takes` and `fail` ask.
+/// Answers as the call's own inputs ask.
 pub(crate) fn as_asked(call: &Call, _: usize) -> Answer {
+    if let Some(session) = &call.session {
+        return sessions::answer(call, session);
+    }
     let input = |name| call.input.get(name).unwrap_or(Value::NULL);
     let result = match input("fail").to_text().unwrap() {
         code if code.is_empty() => Ok(Object::from_iter([("said", input("say"))])),
@@ -42,6 +48,7 @@ pub(crate) struct Sim<'s> {
     pub tracing: bool,
     /// Whether to save and load the run after every event and every turn.
     pub reloads: bool,
+    pub workers: Option<&'s dyn Workers>,
 }
 
 /// All that a run did. Times count from its start, which is the start of 1970.
@@ -50,12 +57,36 @@ pub(crate) struct Record {
     pub ending: Ending,
     pub took: Duration,
     pub effects: Vec<(Duration, Effect)>,
+    pub files: Files,
+}
+
+/// Runs the last task first, so that whatever relies on their order shows.
+struct Backwards;
+
+impl Workers for Backwards {
+    fn run_all(&self, tasks: Vec<Box<dyn FnOnce() + Send + '_>>) {
+        tasks.into_iter().rev().for_each(|task| task());
+    }
 }
 
 impl<'s> Sim<'s> {
     pub(crate) fn new(program: &'s Program) -> Self {
         let input = Object::new().into();
-        Self { program, input, script: &as_asked, seed: 0, cancel_at: None, tracing: true, reloads: false }
+        Self {
+            program,
+            input,
+            script: &as_asked,
+            seed: 0,
+            cancel_at: None,
+            tracing: true,
+            reloads: false,
+            workers: None,
+        }
+    }
+
+    /// Lets streams take the fast path, which a traced run never does.
+    pub(crate) fn in_bulk(&self) -> Self {
+        Self { tracing: false, workers: Some(&Backwards), ..self.clone() }
     }
 
     pub(crate) fn run(&self) -> Record {
@@ -69,8 +100,17 @@ impl<'s> Sim<'s> {
             calls_started: 0,
             cancel_at: self.cancel_at,
             effects: Vec::new(),
+            sessions: Sessions::default(),
         };
         host.finish()
+    }
+
+    /// Also runs with a reload after every event, which must change nothing.
+    pub(crate) fn run_with_and_without_reloads(&self) -> Record {
+        let (steady, reloaded) = (self.run(), Self { reloads: true, ..self.clone() }.run());
+        // As text, since equality overlooks the order of an object's members.
+        assert_eq!(format!("{steady:?}"), format!("{reloaded:?}"));
+        steady
     }
 }
 
@@ -139,6 +179,7 @@ struct Host<'s> {
     /// `None` once the cancellation has been delivered.
     cancel_at: Option<Duration>,
     effects: Vec<(Duration, Effect)>,
+    sessions: Sessions,
 }
 
 impl Host<'_> {
@@ -148,14 +189,16 @@ impl Host<'_> {
             if let Some(event) = self.event_due(now) {
                 self.act(|run, program, _, effects| run.deliver(program, event, effects));
             }
-            let seed = self.dice.roll().into();
+            let (seed, workers) = (self.dice.roll().into(), self.sim.workers);
             let turn = self.act(|run, program, watch, effects| {
-                run.turn(program, Moment { now: watch.time(), seed, watch, workers: None }, effects)
+                run.turn(program, Moment { now: watch.time(), seed, watch, workers }, effects)
             });
             let next = match turn {
                 Turn::Ended(ending) => {
                     assert!(!self.has_open_calls(), "the run ended, and left a call open");
-                    return Record { ending, took: self.clock.elapsed(), effects: self.effects };
+                    assert!(self.sessions.are_all_closed(), "the run ended, and left a session open");
+                    let (took, files) = (self.clock.elapsed(), self.sessions.published);
+                    return Record { ending, took, effects: self.effects, files };
                 }
                 Turn::GaveWay => now + SLICE,
                 Turn::Waiting { until } => {
@@ -200,12 +243,14 @@ impl Host<'_> {
             Effect::StartCall(call) => {
                 let Answer { after, result } = (self.sim.script)(call, self.calls_started);
                 self.calls_started += 1;
+                self.sessions.obey(call, result.is_ok());
                 self.pending.push(Pending { call: call.id, due: now + after, result, is_cancelled: false });
             }
             Effect::CancelCall(call) => {
                 let open = self.pending.iter_mut().find(|open| open.call == *call && !open.is_cancelled);
                 open.expect("only an open call is cancelled").is_cancelled = true;
             }
+            Effect::CloseSession(session) => self.sessions.close(*session),
             _ => {}
         }
         self.effects.push((now, effect));

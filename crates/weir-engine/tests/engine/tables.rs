@@ -1,4 +1,5 @@
-//! Runs the cases in `tables/`, each both straight through and with a reload after every event.
+//! Runs the cases in `tables/`, each both straight through and with a reload after every event. One
+//! that has a stream must keep its promise on the fast path too.
 //!
 //! A case stands under its promise. It is a flow (`steps`, `pipeline`), with any of these keys:
 //!
@@ -8,26 +9,31 @@
 //! | `output` | The whole output, with its members in order |
 //! | `fails`, `refused` | How `CODE: MESSAGE` begins, for the run or for the check |
 //! | `cancelled` | `true` |
-//! | `does` | The effects: `CALL`, `stop CALL`, `log MESSAGE`, `report CODE`, with `@MS` unless at 0 |
+//! | `does` | The effects: `CALL`, `stop CALL`, `publish FILE`, `log MESSAGE`, `report CODE`, with `@MS` unless at 0 |
+//! | `files` | The records of each file that was published |
 //! | `trace` | `NAME STATUS` for each step that has a name |
 //! | `took` | Milliseconds |
 //!
 //! Unless it says otherwise, a case must succeed. The step `{call: SAY, takes, fail}` is short for an
-//! `invoke` of the simulator's service that writes nothing.
+//! `invoke` of the simulator's service that writes nothing. `{source: RECORDS}` and `{sink: FILE}` are short
+//! for those of [`sessions`](crate::sessions).
 
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
 use weir_engine::{CallId, Effect, Ending};
-use weir_model::{Content, FlowFile, Name, Node, Report, Source, document};
-use weir_value::{Value, text};
+use weir_model::{Content, FlowFile, Name, Node, Order, Report, Source, document};
+use weir_value::{Object, Value, text};
 
 use crate::project::Project;
 use crate::sim::{Record, Sim};
 
 const FLOW_KEYS: [&str; 2] = ["pipeline", "steps"];
 const GIVEN_KEYS: [&str; 3] = ["flows", "input", "cancelAt"];
+/// Each key, with the service and the input that it stands for.
+const SHORT_STEPS: [(&str, &str, &str); 3] =
+    [("call", "Call", "say"), ("source", "Read", "records"), ("sink", "Write", "file")];
 
 #[test]
 fn every_case_keeps_its_promise() {
@@ -57,9 +63,15 @@ fn check(case: &Node, report: &Report) {
     let mut sim = Sim::new(&program);
     sim.input = given("input").unwrap_or(sim.input);
     sim.cancel_at = given("cancelAt").map(|at| at.to_duration().unwrap());
-    let record = sim.run();
-    assert_eq!(record, Sim { reloads: true, ..sim }.run());
+    let record = sim.run_with_and_without_reloads();
+    check_record(case, &record);
+    if record.trace().any(|step| step.type_name == "stream") && given("trace").is_none() {
+        check_record(case, &sim.in_bulk().run_with_and_without_reloads());
+    }
+}
 
+fn check_record(case: &Node, record: &Record) {
+    let given = |key| case.get(key).map(Node::to_value);
     match (&record.ending, given("fails")) {
         (Ending::Failed(failure), Some(expected)) => assert_begins(&failure.fault().to_string(), &expected),
         (Ending::Cancelled, None) if given("cancelled").is_some() => {}
@@ -69,8 +81,9 @@ fn check(case: &Node, report: &Report) {
     for (key, expected) in case.entries().unwrap() {
         let actual: Value = match (key.as_str(), &record.ending) {
             ("output", Ending::Succeeded(output)) => output.clone(),
-            ("does", _) => effects(&record).into(),
-            ("trace", _) => trace(&record).into(),
+            ("does", _) => effects(record).into(),
+            ("trace", _) => trace(record).into(),
+            ("files", _) => record.files.clone().into_iter().collect::<Object>().into(),
             ("took", _) => (record.took.as_millis() as u64).into(),
             ("fails" | "cancelled", _) => continue,
             (key, _) if FLOW_KEYS.contains(&key) || GIVEN_KEYS.contains(&key) => continue,
@@ -97,20 +110,20 @@ fn project(case: &Node, report: &Report) -> Project {
 }
 
 fn spell_out_calls(node: &mut Node) {
-    let (span, is_call) = (node.span, node.get("call").is_some());
+    let (span, short) = (node.span, SHORT_STEPS.iter().find(|(key, ..)| node.get(key).is_some()));
     let entry = |key: &str, content| (Name::new(key, span), Node { content, span });
     match &mut node.content {
         Content::List(items) => items.iter_mut().for_each(spell_out_calls),
         Content::Mapping(entries) => {
             entries.iter_mut().for_each(|(_, value)| spell_out_calls(value));
-            if is_call {
+            if let Some(&(short, service, long)) = short {
+                let is_input = |key: &Name| [short, "takes", "fail", "chunk"].contains(&key.as_str());
+                let input = entries.extract_if(.., |(key, _)| is_input(key));
                 let input =
-                    entries.extract_if(.., |(key, _)| matches!(key.as_str(), "call" | "takes" | "fail"));
-                let input =
-                    input.map(|(key, value)| entry(&key.replace("call", "say"), value.content)).collect();
+                    input.map(|(key, value)| entry(&key.replace(short, long), value.content)).collect();
                 entries.extend([
                     entry("type", Content::Text("invoke".into())),
-                    entry("service", Content::Text("Call".into())),
+                    entry("service", Content::Text(service.into())),
                     entry("input", Content::Mapping(input)),
                     entry("output", Content::Mapping(Vec::new())),
                 ]);
@@ -123,11 +136,16 @@ fn spell_out_calls(node: &mut Node) {
 fn effects(record: &Record) -> Vec<Value> {
     let said = |id: CallId| {
         let call = record.calls().find(|call| call.id == id).unwrap();
-        call.input.get("say").map_or_else(|| text!("{:?}", call.input), |say| say.to_text().unwrap())
+        let say = call.input.get("say").or(call.input.get("file"));
+        say.map_or_else(|| text!("{:?}", call.input), |say| say.to_text().unwrap())
     };
     let described = record.effects.iter().filter_map(|(at, effect)| {
         let what = match effect {
-            Effect::StartCall(call) => said(call.id),
+            Effect::StartCall(call) => match call.session.as_ref().map(|session| &session.order) {
+                None => said(call.id),
+                Some(Order::Publish) => text!("publish {}", said(call.id)),
+                Some(_) => return None,
+            },
             Effect::CancelCall(call) => text!("stop {}", said(*call)),
             Effect::Log { message, .. } => text!("log {message}"),
             Effect::ReportCleanupFailure(failure) => text!("report {}", failure.fault().code()),

@@ -28,6 +28,8 @@ const STEPS: &[(&str, usize, Placement, Keys)] = &[
     ("states", 2, Within::has_room, Generator::states),
     ("parallel", 3, Within::has_room, Generator::parallel),
     ("stages", 2, Within::has_room, Generator::stages),
+    ("stream", 2, Within::has_room, Generator::stream),
+    ("emit", 6, |within| within.is_component, Generator::emit),
 ];
 
 /// Each calls only those after it.
@@ -47,13 +49,14 @@ fn anywhere(_: Within) -> bool {
     true
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Within {
     flow: usize,
     levels_left: usize,
     is_handler: bool,
     /// In a handler or `finally`.
     is_after_try: bool,
+    is_component: bool,
 }
 
 impl Within {
@@ -70,7 +73,7 @@ struct Generator {
 /// Flows, lists of steps, and what any step may have.
 impl Generator {
     fn flow(&mut self, flow: usize) -> String {
-        let within = Within { flow, levels_left: FLOWS + 1 - flow, is_handler: false, is_after_try: false };
+        let within = Within { flow, levels_left: FLOWS + 1 - flow, ..Within::default() };
         let signature = self.dice.pick(&["{}", "{input: {n: int?}}", "{output: {n: int, log: array}}"]);
         let start = "{type: map, set: {n: \"${n ?? 0}\", log: []}}";
         let steps: String = self.several(within).iter().map(|step| format!("  - {step}\n")).collect();
@@ -100,7 +103,7 @@ impl Generator {
 
     fn policies(&mut self, within: Within) -> Vec<String> {
         let levels_left = within.levels_left.clamp(1, 2);
-        let undo = Within { levels_left, is_handler: false, is_after_try: false, ..within };
+        let undo = Within { levels_left, flow: within.flow, ..Within::default() };
         let policies = [
             self.maybe(6, |this| format!("condition: {}", this.condition())),
             self.maybe(6, |this| format!("timeout: {}", this.dice.pick(&DURATIONS))),

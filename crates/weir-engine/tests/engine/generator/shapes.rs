@@ -1,4 +1,4 @@
-//! The keys of `scope`, `states`, `parallel` and `stages`.
+//! The keys of `scope`, `states`, `parallel`, `stages`, `stream` and `emit`.
 
 use super::{Generator, Within};
 
@@ -64,5 +64,27 @@ impl Generator {
             self.block(within),
         ));
         keys
+    }
+
+    pub(super) fn stream(&mut self, outer: Within) -> Vec<String> {
+        let within = Within { is_component: true, is_handler: false, is_after_try: false, ..outer };
+        let feed = self.dice.pick(&[
+            "{type: map}",
+            "{type: invoke, service: Read, input: {records: [{n: 1, log: []}, bad, {n: 2, log: []}]}}",
+        ]);
+        let pacing = self.dice.pick(&["", "", "concurrency: 2, ", "rateLimit: 1/5ms, ", "batch: 2, "]);
+        let work = format!("{{type: sequence, {pacing}steps: {}}}", self.block(within));
+        let control =
+            self.dice.pick(&["constraint: complete, timeout: 5", "constraint: failure", "ignore: [work]"]);
+        let errors = self.dice.pick(&["", ", feed.error -> write, work.error -> write"]);
+        vec![format!(
+            "into: counts, wires: [feed -> work -> write -> drained -> tell{errors}], components: {{\
+             feed: {feed}, work: {work}, write: {{type: invoke, service: Write, input: {{file: out}}}}, \
+             drained: {{type: control, {control}}}, tell: {{type: invoke, service: Call}}}}"
+        )]
+    }
+
+    pub(super) fn emit(&mut self, _: Within) -> Vec<String> {
+        self.maybe(2, |this| format!("value: \"${{{}}}\"", this.value())).into_iter().collect()
     }
 }

@@ -114,7 +114,7 @@ a busy pass does not starve the others:
 a concurrency below one fails:
   input: {width: 0}
   steps: [{type: loop, in: [1], item: x, concurrency: "${width}", steps: []}]
-  fails: "expression: `concurrency` must be at least 1"
+  fails: "expression: expected at least 1, not 0"
 
 too many passes at once, counting the run itself, are refused before any starts:
   steps: [{type: loop, in: "${range(250001)}", item: x, concurrency: 1000000, steps: [{call: never}]}]
