@@ -17,5 +17,6 @@ mod schema;
 #[expect(dead_code, reason = "the tests of the services use more of it")]
 #[path = "../../../weir-services/tests/services/server.rs"]
 mod server;
+mod shapes;
 #[cfg(unix)]
 mod signals;
