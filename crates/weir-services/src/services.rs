@@ -1,5 +1,7 @@
 //! How a host has a service performed, and what the calls share.
 
+use std::io;
+use std::path::Path;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,6 +10,7 @@ use weir_model::{Service, Session};
 use weir_value::{Fault, Object, Result, Text, text};
 
 use crate::builtin::Builtin;
+use crate::file::Roots;
 use crate::session::{self, Sessions};
 use crate::{LogLine, http};
 
@@ -17,6 +20,7 @@ use crate::{LogLine, http};
 pub struct Services {
     pub(crate) log: Arc<dyn Fn(&LogLine) + Send + Sync>,
     pub(crate) http: Arc<http::Client>,
+    pub(crate) roots: Roots,
     pub(crate) sessions: Arc<Sessions>,
     pub(crate) has_written_stdout: Arc<AtomicBool>,
 }
@@ -52,7 +56,22 @@ impl Reply {
 impl Services {
     /// Does no work: whatever a service needs is made when it is first called.
     pub fn new(log: Arc<dyn Fn(&LogLine) + Send + Sync>) -> Self {
-        Self { log, http: Arc::default(), sessions: Arc::default(), has_written_stdout: Arc::default() }
+        Self {
+            log,
+            http: Arc::default(),
+            roots: Roots::default(),
+            sessions: Arc::default(),
+            has_written_stdout: Arc::default(),
+        }
+    }
+
+    /// Keeps every file service inside the folders `roots`, which must exist. A relative path starts at the
+    /// first. A path that leads elsewhere, and standard input or output, fail with `file.denied`.
+    ///
+    /// A path is judged just before each use, so this is no defence against a process that swaps links
+    /// in the roots at that moment.
+    pub fn confined_to(self, roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
+        Ok(Self { roots: Roots::new(roots)?, ..self })
     }
 
     /// Ends a session, if it is open. Whatever it has not published is gone when this returns.

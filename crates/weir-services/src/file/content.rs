@@ -8,13 +8,13 @@ use encoding_rs::{Encoding, UTF_8};
 use weir_value::{Bytes, Fault, Object, Result, Value, text};
 
 use super::draft::Draft;
-use super::is_set;
 use super::place::{Place, make_parent};
+use super::{Roots, is_set};
 
 const READ_LIMIT: u64 = 64 << 20;
 
-pub(super) fn read(input: &Object) -> Result<Object> {
-    let place = Place::resolve(input, "path")?;
+pub(super) fn read(roots: &Roots, input: &Object) -> Result<Object> {
+    let place = Place::resolve(roots, input, "path")?;
     let charset = match input.get("encoding").and_then(Value::as_str) {
         None => Some(UTF_8),
         Some("bytes") => None,
@@ -43,8 +43,8 @@ pub(super) fn read(input: &Object) -> Result<Object> {
     content.check_limits().map(|()| Object::from_iter([("content", content)]))
 }
 
-pub(super) fn write(input: &Object) -> Result<Object> {
-    let place = Place::resolve(input, "path")?;
+pub(super) fn write(roots: &Roots, input: &Object) -> Result<Object> {
+    let place = Place::resolve(roots, input, "path")?;
     let text;
     let mut bytes = match input.get("content").unwrap_or(Value::NULL) {
         Value::Bytes(bytes) => &bytes[..],
@@ -60,8 +60,8 @@ pub(super) fn write(input: &Object) -> Result<Object> {
     Ok(Object::new())
 }
 
-pub(super) fn copy(input: &Object) -> Result<Object> {
-    let (from, to) = (Place::resolve(input, "from")?, Place::resolve(input, "to")?);
+pub(super) fn copy(roots: &Roots, input: &Object) -> Result<Object> {
+    let (from, to) = (Place::resolve(roots, input, "from")?, Place::resolve(roots, input, "to")?);
     let original = from.attempt("copy", open)?;
     to.attempt("copy to", |path| put_copy(path, original, is_set(input, "overwrite")))?;
     Ok(Object::new())

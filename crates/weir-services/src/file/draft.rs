@@ -7,9 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::place::make_parent;
-
-/// As many as Linux follows.
-const LINKS_FOLLOWED: usize = 40;
+use super::roots::LINKS_FOLLOWED;
 
 /// Dropping it removes the draft.
 pub(super) struct Draft {

@@ -5,13 +5,15 @@ mod draft;
 mod entries;
 mod place;
 pub(crate) mod records;
+mod roots;
 
 use weir_model::Origin::Host;
 use weir_model::{Input, Output, Type};
 use weir_value::{Object, Result, Value};
 
+pub(crate) use self::roots::Roots;
 use crate::builtin::Builtin;
-use crate::{Reply, Request};
+use crate::{Reply, Request, Services};
 
 pub(crate) static READ: Builtin = Builtin::new("system.file:Read", include_str!("read.md").trim_ascii())
     .takes(&[
@@ -25,7 +27,7 @@ pub(crate) static READ: Builtin = Builtin::new("system.file:Read", include_str!(
     ])
     .gives(&[Output::new("content", Host, "The text, or the bytes.")])
     .example("path: inbox/note.txt")
-    .performed_by(|_, request| in_background(request, content::read));
+    .performed_by(|services, request| in_background(services, request, content::read));
 
 pub(crate) static WRITE: Builtin = Builtin::new(
     "system.file:Write",
@@ -37,7 +39,7 @@ pub(crate) static WRITE: Builtin = Builtin::new(
     option("append", Type::Boolean, "Whether to add to the end of the file instead. Default: false."),
 ])
 .example("path: outbox/note.txt\ncontent: shipped")
-.performed_by(|_, request| in_background(request, content::write));
+.performed_by(|services, request| in_background(services, request, content::write));
 
 pub(crate) static LIST: Builtin =
     Builtin::new("system.file:List", "Lists one folder, in the order of the names.")
@@ -55,7 +57,7 @@ pub(crate) static LIST: Builtin =
             "For each: `name`, `path`, `isFolder`, `size` in bytes, and `modified` in UTC.",
         )])
         .example("path: inbox\npattern: '*.csv'")
-        .performed_by(|_, request| in_background(request, entries::list));
+        .performed_by(|services, request| in_background(services, request, entries::list));
 
 pub(crate) static COPY: Builtin = Builtin::new(
     "system.file:Copy",
@@ -63,7 +65,7 @@ pub(crate) static COPY: Builtin = Builtin::new(
 )
 .takes(&[path("from", "The file."), path("to", "The copy's own path, not its folder."), OVERWRITE])
 .example("from: inbox/orders.csv\nto: archive/orders.csv")
-.performed_by(|_, request| in_background(request, content::copy));
+.performed_by(|services, request| in_background(services, request, content::copy));
 
 pub(crate) static MOVE: Builtin = Builtin::new(
     "system.file:Move",
@@ -71,7 +73,7 @@ pub(crate) static MOVE: Builtin = Builtin::new(
 )
 .takes(&[path("from", "The file or folder."), path("to", "Its new path."), OVERWRITE])
 .example("from: inbox/orders.csv\nto: done/orders.csv")
-.performed_by(|_, request| in_background(request, entries::rename));
+.performed_by(|services, request| in_background(services, request, entries::rename));
 
 pub(crate) static DELETE: Builtin = Builtin::new(
     "system.file:Delete",
@@ -83,7 +85,7 @@ pub(crate) static DELETE: Builtin = Builtin::new(
 ])
 .gives(&[Output::new("deleted", Host, "Whether it was there.")])
 .example("path: inbox/orders.csv")
-.performed_by(|_, request| in_background(request, entries::delete));
+.performed_by(|services, request| in_background(services, request, entries::delete));
 
 pub(crate) static EXISTS: Builtin =
     Builtin::new("system.file:Exists", "Says whether a file or folder is there.")
@@ -93,13 +95,13 @@ pub(crate) static EXISTS: Builtin =
             Output::new("isFolder", Host, "Whether it is a folder."),
         ])
         .example("path: inbox/orders.csv")
-        .performed_by(|_, request| in_background(request, entries::exists));
+        .performed_by(|services, request| in_background(services, request, entries::exists));
 
 pub(crate) static MAKE_FOLDER: Builtin =
     Builtin::new("system.file:MakeFolder", "Makes a folder and those above it, unless they are there.")
         .takes(&[path("path", "The folder.")])
         .example("path: archive/2030")
-        .performed_by(|_, request| in_background(request, entries::make_folder));
+        .performed_by(|services, request| in_background(services, request, entries::make_folder));
 
 const OVERWRITE: Input =
     option("overwrite", Type::Boolean, "Whether to replace a file that is at `to`. Default: false.");
@@ -116,6 +118,11 @@ fn is_set(input: &Object, option: &str) -> bool {
     input.get(option).is_some_and(Value::is_true)
 }
 
-fn in_background(Request { input, .. }: Request, work: fn(&Object) -> Result<Object>) -> Reply {
-    Reply::after(false, move || work(&input))
+fn in_background(
+    services: &Services,
+    request: Request,
+    work: fn(&Roots, &Object) -> Result<Object>,
+) -> Reply {
+    let roots = services.roots.clone();
+    Reply::after(false, move || work(&roots, &request.input))
 }

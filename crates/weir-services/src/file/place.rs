@@ -5,36 +5,53 @@ use std::path::{Path, PathBuf};
 
 use weir_value::{Fault, Object, Result, Text, Value, text};
 
+use super::Roots;
+
 pub(super) const FAILED: &str = "file.failed";
 
 pub(crate) struct Place {
     /// As the flow wrote it, which is what messages and results show.
     pub written: Text,
-    pub path: PathBuf,
+    path: PathBuf,
+    roots: Roots,
 }
 
 impl Place {
     /// The only way from a flow's text to a path on the host.
-    pub(crate) fn resolve(input: &Object, name: &str) -> Result<Self> {
+    pub(crate) fn resolve(roots: &Roots, input: &Object, name: &str) -> Result<Self> {
         let written = input.get(name).unwrap_or(Value::NULL).to_text()?;
         if written.is_empty() {
             return Err(Fault::input(text!("`{name}` is empty")));
         }
-        Ok(Self { path: written.as_str().into(), written })
+        let path = roots.admit(written.as_str().as_ref()).map_err(|error| fault("use", &written, &error))?;
+        Ok(Self { written, path, roots: roots.clone() })
     }
 
-    /// Does `work` here. `verb` names it if it fails.
-    pub(crate) fn attempt<T>(&self, verb: &str, work: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
-        work(&self.path).map_err(|error| {
-            let code = match error.kind() {
-                ErrorKind::NotFound => "file.notFound",
-                ErrorKind::AlreadyExists => "file.exists",
-                ErrorKind::PermissionDenied => "file.denied",
-                _ => FAILED,
-            };
-            Fault::new(code, text!("cannot {verb} `{:.200}`: {error}", self.written))
-        })
+    pub(crate) fn standard_output() -> Self {
+        Self { written: "standard output".into(), path: "-".into(), roots: Roots::default() }
     }
+
+    /// Does `work` here. `verb` names it if it fails. The path is judged again each time, since a stream
+    /// holds its place for long, and folders may be moved meanwhile.
+    pub(crate) fn attempt<T>(&self, verb: &str, work: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
+        let done = self.roots.admit(&self.path).and_then(|path| work(&path));
+        done.map_err(|error| fault(verb, &self.written, &error))
+    }
+
+    /// How messages and results show what lies at `relative` in this folder.
+    pub(super) fn show(&self, relative: &Path) -> Text {
+        Path::new(self.written.as_str()).join(relative).to_string_lossy().into()
+    }
+}
+
+pub(super) fn fault(verb: &str, shown: &str, error: &io::Error) -> Fault {
+    let code = match error.kind() {
+        ErrorKind::NotFound => "file.notFound",
+        ErrorKind::AlreadyExists => "file.exists",
+        ErrorKind::PermissionDenied => "file.denied",
+        _ => FAILED,
+    };
+    Fault::new(code, text!("cannot {verb} `{shown:.200}`: {error}"))
 }
 
 /// The folder that holds `path`, made if it is missing.

@@ -1,6 +1,8 @@
 //! The services as a host uses them. HTTP is tried against real servers on loopback.
 
 mod answers;
+#[cfg(unix)]
+mod confinement;
 mod connections;
 mod environment;
 mod files;
@@ -46,7 +48,11 @@ fn http_input(url: &str, members: &str) -> Object {
 }
 
 async fn perform(services: &Services, service: &str, input: Object) -> Result<Value> {
-    let results = match services.perform(request(service, input)) {
+    finish(services.perform(request(service, input))).await
+}
+
+async fn finish(reply: Reply) -> Result<Value> {
+    let results = match reply {
         Reply::Now(results) => results,
         Reply::Later(results) => results.await,
     };

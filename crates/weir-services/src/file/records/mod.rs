@@ -9,7 +9,7 @@ use weir_records::{Format, Options};
 use weir_value::{Object, Result};
 
 use super::place::Place;
-use super::{option, path};
+use super::{Roots, option, path};
 use crate::builtin::Builtin;
 
 pub(crate) static READ: Builtin = Builtin::new(
@@ -45,8 +45,8 @@ const FORMAT: Input = option("format", Type::Text, "`jsonl`. Default: by the ext
 const QUICK_BYTES: u64 = 64 << 10;
 
 /// The file that a call names, or `None` for standard input or output.
-fn place(input: &Object) -> Result<Option<Place>> {
-    Place::resolve(input, "path").map(|place| (place.written != "-").then_some(place))
+fn place(roots: &Roots, input: &Object) -> Result<Option<Place>> {
+    Place::resolve(roots, input, "path").map(|place| (place.written != "-").then_some(place))
 }
 
 /// What is not a plain file seldom has an extension, and is JSON Lines unless something says otherwise.

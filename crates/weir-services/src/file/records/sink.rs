@@ -81,7 +81,7 @@ enum Target {
 
 impl Writer {
     fn new(services: &Services, input: &Object) -> Result<Self> {
-        let (place, target) = match super::place(input)? {
+        let (place, target) = match super::place(&services.roots, input)? {
             Some(place) => {
                 let target = place.attempt("write", |path| match fs::metadata(path) {
                     Ok(found) if found.is_dir() => Err(io::Error::other("it is a folder")),
@@ -91,7 +91,7 @@ impl Writer {
                 (place, target?)
             }
             None => {
-                let place = Place { written: "standard output".into(), path: "-".into() };
+                let place = Place::standard_output();
                 (place, Target::Stdout(Arc::clone(&services.has_written_stdout)))
             }
         };
@@ -106,7 +106,7 @@ impl Writer {
 
     fn claim(&self) -> Result<Option<Claim>> {
         let key: Text = match self.target {
-            Target::Special(_) if self.place.path == Path::new("/dev/null") => return Ok(None),
+            Target::Special(_) if self.place.written == "/dev/null" => return Ok(None),
             Target::File(_) => self.place.attempt("write", draft::destination)?.to_string_lossy().into(),
             Target::Special(_) | Target::Stdout(_) => self.place.written.clone(),
         };

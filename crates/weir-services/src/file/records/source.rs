@@ -16,9 +16,9 @@ use crate::{Reply, Request, Services};
 pub(super) fn perform(services: &Services, Request { input, run, session, .. }: Request) -> Reply {
     match session {
         Some(session) => {
-            services.sessions.obey(run, session, || Origin::find(&input).map(Origin::into_session))
+            services.sessions.obey(run, session, || Origin::find(services, &input).map(Origin::into_session))
         }
-        None => match Origin::find(&input) {
+        None => match Origin::find(services, &input) {
             Ok(origin) => Reply::after(origin.is_quick(), move || origin.read_all()),
             Err(fault) => Reply::Now(Err(fault)),
         },
@@ -35,8 +35,8 @@ struct Origin {
 
 impl Origin {
     /// Opens nothing, since opening a pipe waits for its other end.
-    fn find(input: &Object) -> Result<Self> {
-        let place = super::place(input)?;
+    fn find(services: &Services, input: &Object) -> Result<Self> {
+        let place = super::place(&services.roots, input)?;
         let found = place.as_ref().map(|place| {
             place.attempt("read", |path| match fs::metadata(path)? {
                 found if found.is_dir() => Err(io::Error::other("it is a folder")),
