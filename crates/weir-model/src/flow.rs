@@ -5,7 +5,7 @@ use std::sync::Arc;
 use weir_value::{Text, text};
 
 use crate::record::record;
-use crate::trigger::{Concurrency, Trigger};
+use crate::trigger::{self, Concurrency, Trigger};
 use crate::{Code, Declared, Entries, Field, Name, Node, Report, Source, Step, document};
 
 record! {
@@ -68,6 +68,9 @@ impl FlowFile {
             }
             None => Flow::default(),
         };
+        if let Some(written) = root.and_then(|root| root.get("triggers")) {
+            trigger::check(written, &flow, &mut report);
+        }
         for (key, node) in [("acl", &flow.acl), ("logTarget", &flow.log_target)] {
             if let Some(node) = node {
                 report.add(Code::NoEffect, node.span, text!("`{key}` has no effect in Weir"));

@@ -159,6 +159,11 @@ macro_rules! choice {
 
         impl $choice {
             const WORDS: &[&str] = &[$first_word, $($word),*];
+
+            /// As a file writes it.
+            pub fn word(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
         }
 
         impl $crate::Field for $choice {
@@ -172,7 +177,7 @@ macro_rules! choice {
             }
 
             fn write(&self) -> $crate::Node {
-                $crate::Content::Text(Self::WORDS[*self as usize].into()).into()
+                $crate::Content::Text(self.word().into()).into()
             }
         }
     )+};

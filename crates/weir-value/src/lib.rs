@@ -25,5 +25,5 @@ pub use number::{Number, ParseNumberError, Rounding};
 pub use object::Object;
 pub use path::Key;
 pub use projection::{Projection, Wanted};
-pub use time::{Duration, Time};
+pub use time::{Duration, Time, find_zone};
 pub use value::{Bytes, Value};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jiff::fmt::temporal::DateTimeParser;
-use jiff::tz::TimeZoneDatabase;
+use jiff::tz::{TimeZone, TimeZoneDatabase};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +84,16 @@ impl Value {
             ))
         })
     }
+}
+
+/// A name or an offset. The host's zones are never read, so a flow gives the same dates everywhere.
+pub fn find_zone(name: &str) -> Option<TimeZone> {
+    let zones = TimeZoneDatabase::bundled();
+    let found = match name.starts_with(['+', '-']) {
+        true => DateTimeParser::new().parse_time_zone_with(&zones, name),
+        false => zones.get(name),
+    };
+    found.ok().filter(|zone| !zone.is_unknown())
 }
 
 fn microseconds(milliseconds: &Number) -> Option<i64> {

@@ -6,9 +6,9 @@ mod moment;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::TimeZone;
 use jiff::{Error, RoundMode, Span, ToSpan, Unit, ZonedDateTime, ZonedDateTimeRound};
-use weir_value::{Number, Result, Rounding, Text, Value, object, text};
+use weir_value::{Number, Result, Rounding, Text, Value, find_zone, object, text};
 
-use self::moment::{Form, Moment, find_zone};
+use self::moment::{Form, Moment};
 use crate::call::Call;
 use crate::function::Body::Plain;
 use crate::{Category, Function};

@@ -29,16 +29,6 @@ pub(super) enum Form {
     Zone,
 }
 
-/// A name or an offset. The host's zones are never read, so a flow gives the same dates everywhere.
-pub(super) fn find_zone(name: &str) -> Option<TimeZone> {
-    let zones = TimeZoneDatabase::bundled();
-    let found = match name.starts_with(['+', '-']) {
-        true => DateTimeParser::new().parse_time_zone_with(&zones, name),
-        false => zones.get(name),
-    };
-    found.ok().filter(|zone| !zone.is_unknown())
-}
-
 impl Moment {
     fn new(at: ZonedDateTime, form: Form) -> Self {
         Self { at, form, shows_fraction: false }

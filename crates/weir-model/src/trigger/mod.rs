@@ -1,0 +1,72 @@
+//! What a flow says to a server about when and how to run it.
+
+mod check;
+mod folder;
+mod route;
+mod schedule;
+
+pub(crate) use check::check;
+pub use folder::Intake;
+pub use schedule::Schedule;
+use weir_value::Object;
+
+use crate::record::{choice, record};
+use crate::{Count, Duration, Entries, Expression, Name, Node, Template};
+
+record! {
+    pub struct Trigger {
+        /// What starts a run: a request, the clock, or a file. See [Triggers](triggers.md).
+        required "type" => kind: TriggerKind,
+        /// `http`: the request's method. Default: `POST`.
+        optional "method" => method: Option<Name>,
+        /// `http`: the route, in which `:name` is a parameter. `folder`: the folder.
+        optional "path" => path: Option<Name>,
+        /// `http`: `none` opens the route to all. Default: the server's token is needed.
+        optional "auth" => auth: Option<Node>,
+        /// `http`: `accepted` answers as soon as the run is recorded.
+        optional "respond" => respond: Respond,
+        /// `http`: requests for which this is the same make one run.
+        optional "idempotencyKey" => idempotency_key: Option<Expression>,
+        /// `cron`: minute, hour, day, month and weekday, with the second before them if wanted.
+        optional "schedule" => schedule: Option<Name>,
+        /// `cron`: the time zone of the schedule. Default: UTC.
+        optional "zone" => zone: Option<Name>,
+        /// `interval`: the time from one tick to the next.
+        optional "every" => every: Option<Duration>,
+        /// `cron`, `interval`: which of the ticks that passed while the server was down still start a run.
+        optional "missed" => missed: Missed,
+        /// `folder`: only the names that fit, such as `*.csv`.
+        optional "pattern" => pattern: Option<Name>,
+        /// `folder`: a file waits for a marker with this ending, such as `.done`.
+        optional "marker" => marker: Option<Name>,
+        /// `folder`: a file waits until it has not changed for this long. Default: 5s, or 0 with `marker`.
+        optional "stableFor" => stable_for: Option<Duration>,
+        /// `cron`, `interval`, `folder`: the input of each run, taken as it is written.
+        optional "input" => input: Entries<Node>,
+    }
+
+    pub struct Concurrency {
+        /// Runs for which this is the same share the limit.
+        optional "key" => key: Option<Template>,
+        /// The most runs under way.
+        required "limit" => limit: Count,
+        /// What becomes of further runs.
+        optional "overflow" => overflow: Overflow,
+    }
+}
+
+choice! {
+    pub enum TriggerKind: "a type of trigger" {
+        Http = "http", Cron = "cron", Interval = "interval", Folder = "folder",
+    }
+    pub enum Respond: "a way to respond" { Output = "output", Accepted = "accepted", }
+    pub enum Missed: "a rule for missed ticks" { Skip = "skip", Latest = "latest", All = "all", }
+    pub enum Overflow: "a rule for further runs" { Queue = "queue", Skip = "skip", }
+}
+
+impl Trigger {
+    /// What the trigger's `input` gives every run.
+    pub fn fixed_input(&self) -> Object {
+        self.input.iter().map(|(name, node)| (&name.value, node.to_value())).collect()
+    }
+}
