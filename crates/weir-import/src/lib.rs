@@ -2,6 +2,7 @@
 //!
 //! An importer only translates. Everything that it builds keeps the span of the vendor's own text.
 
+pub mod broadway;
 mod circuit;
 pub mod write;
 
@@ -9,7 +10,7 @@ use weir_model::{FlowFile, Node, Report, document};
 use weir_value::nearest;
 
 /// The extensions of the files that may hold a flow.
-pub const EXTENSIONS: &[&str] = &["yaml", "yml", "json"];
+pub const EXTENSIONS: &[&str] = &["yaml", "yml", "json", broadway::EXTENSION];
 
 /// The other files of the project that a file belongs to.
 pub trait Neighbours {
@@ -18,13 +19,19 @@ pub trait Neighbours {
 }
 
 /// Reads the report's file as a flow, whatever it looks like.
-pub fn read(mut report: Report, _neighbours: &dyn Neighbours) -> FlowFile {
+pub fn read(mut report: Report, neighbours: &dyn Neighbours) -> FlowFile {
+    if has_extension(&report, broadway::EXTENSION) {
+        return broadway::import(report, neighbours);
+    }
     let root = parse(&mut report);
     from_document(root.as_ref(), report)
 }
 
 /// As [`read`], but `None` for YAML or JSON that holds something else.
-pub fn read_if_flow(mut report: Report, _neighbours: &dyn Neighbours) -> Option<FlowFile> {
+pub fn read_if_flow(mut report: Report, neighbours: &dyn Neighbours) -> Option<FlowFile> {
+    if has_extension(&report, broadway::EXTENSION) {
+        return Some(read(report, neighbours));
+    }
     // This spares parsing most data files, and decides for a malformed one.
     let may_be_circuit = has_extension(&report, "json") && circuit::mentions_states(&report.source.text);
     if !may_be_circuit && !report.source.text.contains("step") {

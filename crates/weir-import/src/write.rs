@@ -74,11 +74,6 @@ pub fn computed(expression: impl Display, span: Span) -> Node {
     Node { content: Content::Text(text!("${{{expression}}}")), span }
 }
 
-/// Data that gives exactly what `node` holds.
-pub fn constant(node: &Node) -> Node {
-    replace_texts(node, &mut |text| Node { content: Content::Text(escaped(text)), span: text.span })
-}
-
 /// `node`, with what `replace` gives in the place of each text. Keys stay.
 pub fn replace_texts(node: &Node, replace: &mut impl FnMut(&Name) -> Node) -> Node {
     let content = match &node.content {

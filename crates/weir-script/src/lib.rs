@@ -15,7 +15,7 @@ mod raw;
 mod realm;
 mod survey;
 mod thrown;
-mod tokens;
+pub mod tokens;
 
 use std::fmt;
 use std::ops::Range;
@@ -95,6 +95,11 @@ impl fmt::Debug for Script {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Script").field(&self.code).finish()
     }
+}
+
+/// Whether every script has a global of this name.
+pub fn is_built_in(name: &str) -> bool {
+    survey::classify(name) != survey::Variable::Member
 }
 
 fn fault(message: impl Into<Text>) -> Fault {

@@ -131,6 +131,8 @@ impl<'js> Converter<'_, 'js> {
         }
         self.open.push(object.clone());
         let converted = match object.as_value().as_array() {
+            // Older scripts use an empty array as a map.
+            Some(array) if array.is_empty() && object.keys::<Atom>().len() > 0 => self.object(object),
             Some(array) => self.list(array),
             None if raw::is_ordinary(object) => self.object(object),
             None => self.special(object),

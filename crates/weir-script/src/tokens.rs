@@ -1,7 +1,7 @@
 //! Splits JavaScript into tokens: just enough to tell names from the text in strings and comments.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     /// A name or a keyword.
     Word,
     /// A number, a string, a regular expression, or a piece of a template.
@@ -10,7 +10,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Token<'a> {
+pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     /// The index of the innermost open bracket. A closing bracket is still inside its own.
@@ -41,7 +41,7 @@ const BEFORE_OPERANDS: [&str; 14] = [
     "await",
 ];
 
-pub(crate) fn split(code: &str) -> Vec<Token<'_>> {
+pub fn split(code: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut open) = (Vec::<Token>::new(), Vec::new());
     let mut rest = skip_blanks(code);
     let mut in_template = false;
@@ -51,7 +51,7 @@ pub(crate) fn split(code: &str) -> Vec<Token<'_>> {
             _ if in_template => (Kind::Literal, template_piece(rest)),
             '`' => (Kind::Literal, 1 + template_piece(&rest[1..])),
             '"' | '\'' => (Kind::Literal, quoted(rest).unwrap_or(1)),
-            '/' if expects_operand(&tokens) && quoted(rest).is_some() => {
+            '/' if !ends_in_operand(&tokens) && quoted(rest).is_some() => {
                 let body = quoted(rest).unwrap_or(1);
                 (Kind::Literal, body + run(&rest[body..], is_word_part))
             }
@@ -148,16 +148,16 @@ fn ends_template(piece: &str, is_continued: bool) -> bool {
     body.is_some_and(|body| (body.len() - body.trim_end_matches('\\').len()).is_multiple_of(2))
 }
 
-/// Whether a `/` here starts a regular expression.
-fn expects_operand(tokens: &[Token<'_>]) -> bool {
+/// Whether a `/` after these tokens divides, and a bracket calls or indexes.
+pub fn ends_in_operand(tokens: &[Token<'_>]) -> bool {
     let is_keyword = |index: usize, among: &[&str]| {
         among.contains(&tokens[index].text) && (index == 0 || !matches!(tokens[index - 1].text, "." | "?."))
     };
-    let Some(last) = tokens.last() else { return true };
+    let Some(last) = tokens.last() else { return false };
     match (last.kind, last.text) {
-        (Kind::Word, _) => is_keyword(tokens.len() - 1, &BEFORE_OPERANDS),
-        (Kind::Literal, _) | (_, "]" | "++" | "--") => false,
-        (_, ")") => last.inside.is_some_and(|opener| opener > 0 && is_keyword(opener - 1, &HEADS)),
-        _ => true,
+        (Kind::Word, _) => !is_keyword(tokens.len() - 1, &BEFORE_OPERANDS),
+        (Kind::Literal, _) | (_, "]" | "++" | "--") => true,
+        (_, ")") => !last.inside.is_some_and(|opener| opener > 0 && is_keyword(opener - 1, &HEADS)),
+        _ => false,
     }
 }

@@ -36,9 +36,28 @@ impl ParseError {
 
 /// Reads one JSON document. Of two members with one name, the later wins.
 pub fn parse(json: &[u8]) -> Result<Value, ParseError> {
+    read(json, Reader::document)
+}
+
+/// Reads any number of documents, one after the other, as a list.
+pub fn parse_all(json: &[u8]) -> Result<Value, ParseError> {
+    read(json, |reader| {
+        let mut all = List::new();
+        while reader.jiter.finish().is_err() {
+            let peek = reader.jiter.peek()?;
+            all.push(reader.value(peek, 0)?)?;
+        }
+        Ok(all.into())
+    })
+}
+
+fn read<'j>(
+    json: &'j [u8],
+    whole: fn(&mut Reader<'j>) -> Result<Value, Box<Refusal>>,
+) -> Result<Value, ParseError> {
     let json = json.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(json);
     let mut reader = Reader { jiter: Jiter::new(json), members: Vec::new() };
-    reader.document().map_err(|refusal| {
+    whole(&mut reader).map_err(|refusal| {
         let (problem, index, too_large) = match *refusal {
             Refusal::Syntax(error) => (describe_syntax(&error), error.index, false),
             Refusal::Limit(problem) => (problem, reader.jiter.current_index(), true),

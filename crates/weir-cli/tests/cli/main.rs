@@ -1,5 +1,6 @@
 //! The `weir` command as a user meets it, each time in a folder of its own.
 
+mod broadway;
 mod check;
 mod circuit;
 mod diagnostics;
@@ -20,3 +21,4 @@ mod server;
 mod shapes;
 #[cfg(unix)]
 mod signals;
+mod vendor;

@@ -28,6 +28,15 @@ pub(super) const CATEGORY: Category = Category {
             }),
         },
         Function {
+            signature: "parseJsonAll(text)",
+            summary: "The list of the JSON documents that follow each other in the text, as in JSON Lines.",
+            examples: &[(r#"parseJsonAll('{"a": 1}{"a": 2}\n3\n')"#, r#"[{"a": 1}, {"a": 2}, 3]"#)],
+            body: Plain(|call| {
+                json::parse_all(&call.bytes(0)?)
+                    .map_err(|error| error.into_fault(code::EXPRESSION).within("parseJsonAll"))
+            }),
+        },
+        Function {
             signature: "toJson(value, options?)",
             summary: "The value as JSON text. The options are `indent` and `sortKeys`, both false by default.",
             examples: &[

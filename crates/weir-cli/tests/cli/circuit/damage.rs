@@ -1,42 +1,12 @@
 //! Files that are cut short, damaged or made to be costly.
 
-use std::sync::Arc;
-
-use weir_model::{Report, Source};
-use weir_runtime::Project;
-
 use super::with_circuit;
+use crate::vendor::{damaged, refused};
 
 const CIRCUIT: &str = include_str!("every_state.json");
-const DEBRIS: [&str; 20] = [
-    "", "\"", "'", "\\\\", "[", "]", "(", "$", "$$", "..", ",", "é", "${", "-", "1e999", "null", "{}", "[]",
-    "!", " ",
-];
 
-struct Alone;
-
-impl weir_import::Neighbours for Alone {
-    fn file(&self, _: &str) -> Option<Report> {
-        None
-    }
-}
-
-/// Checks each text as `main.json`, and says how many were refused. Every diagnostic must have a place.
 fn count_refused(texts: impl Iterator<Item = String>) -> usize {
-    let folder = with_circuit("").with("label.json", r#"{"A": {"type": "pass"}}"#);
-    let project = Project::open(folder.path("")).unwrap();
-    let is_refused = |text: &String| {
-        let report = Report::new(Arc::new(Source::new(folder.path("main.json").to_string_lossy(), text)));
-        let compiled = weir_engine::compile(Arc::new(weir_import::read(report, &Alone)), &project);
-        for found in compiled.reports[0].diagnostics() {
-            assert!(
-                !found.span.is_nowhere() && text.get(found.span.range()).is_some(),
-                "{found:?} in {text}"
-            );
-        }
-        compiled.program.is_none()
-    };
-    texts.filter(is_refused).count()
+    refused(&with_circuit("").with("label.json", r#"{"A": {"type": "pass"}}"#), "main.json", texts).len()
 }
 
 #[test]
@@ -48,11 +18,7 @@ fn a_file_that_is_cut_short_is_refused_with_a_place() {
 #[test]
 fn damage_anywhere_gives_a_flow_or_an_error_with_a_place() {
     // Every position gets some of the debris, in the place of up to three characters.
-    let damaged = (0..CIRCUIT.len() - 3).flat_map(|at| {
-        (0..4).map(move |lost| {
-            [&CIRCUIT[..at], DEBRIS[(at * 7 + lost * 3) % DEBRIS.len()], &CIRCUIT[at + lost..]].concat()
-        })
-    });
+    let damaged = (0..CIRCUIT.len() - 3).flat_map(|at| (0..4).map(move |lost| damaged(CIRCUIT, at, lost)));
     assert!(count_refused(damaged) > CIRCUIT.len());
 }
 

@@ -9,13 +9,10 @@
 //! | `warns` | A part of a warning. Without it, there must be none |
 //! | `logs` | How many times the circuit logs `tick` |
 
-use std::fs;
-
-use weir_model::{Node, Report, Source, document};
+use weir_model::Node;
 use weir_value::Value;
 
 use super::{run_both_ways, with_circuit};
-use crate::folder::repository;
 
 const KEYS: [&str; 8] = ["circuit", "beside", "input", "output", "fails", "refused", "warns", "logs"];
 
@@ -66,14 +63,7 @@ fn conditions_compare_as_in_circuit() {
 }
 
 fn check_table(name: &str) {
-    let path = repository(&format!("crates/weir-cli/tests/cli/circuit/tables/{name}.yaml"));
-    let mut report = Report::new(Source::new(name, &fs::read_to_string(path).unwrap()).into());
-    let table = document::parse(&mut report);
-    assert!(!report.has_errors(), "{:?}", report.diagnostics());
-    let is_broken = |(_, case): &&(_, Node)| std::panic::catch_unwind(|| check(case)).is_err();
-    let cases = table.as_ref().and_then(Node::entries).unwrap();
-    let broken: Vec<_> = cases.iter().filter(is_broken).map(|(promise, _)| promise.as_str()).collect();
-    assert!(broken.is_empty(), "broken promises: {broken:#?}");
+    crate::vendor::check_table(&format!("circuit/tables/{name}"), |_, case| check(case));
 }
 
 fn check(case: &Node) {
