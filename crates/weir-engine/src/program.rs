@@ -36,6 +36,8 @@ pub(crate) struct Node {
     pub role: Text,
     /// Whether it is the outermost node of a step, whose end a trace reports.
     pub is_traced: bool,
+    /// Whether it is made only of `map` steps and their conditions, and needs no frame around it.
+    pub is_instant: bool,
 }
 
 /// The step that a node belongs to.

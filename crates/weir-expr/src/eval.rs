@@ -9,7 +9,7 @@ use crate::Env;
 use crate::syntax::{Arithmetic, Comparison, Expr, Logic, Node};
 
 impl Expr {
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&self, env: &dyn Env) -> Result<Value> {
         let value = Evaluator::new(env).value(&self.0)?;
         value.check_limits().map(|()| value)
@@ -48,7 +48,7 @@ impl<'a> Evaluator<'a> {
         Self { env, arguments: None, current: Value::NULL }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&self, node: &'a Node) -> Result<Value> {
         match self.stored(node) {
             Some(value) => Ok(value.clone()),
@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn borrow(&self, node: &'a Node) -> Result<Cow<'a, Value>> {
         match self.stored(node) {
             Some(value) => Ok(Cow::Borrowed(value)),
@@ -85,6 +85,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    #[inline(never)]
     fn stored_elsewhere(&self, node: &'a Node) -> Option<&'a Value> {
         match node {
             Node::Parameter { up, position, .. } => {
@@ -105,14 +106,6 @@ impl<'a> Evaluator<'a> {
     fn compute(&self, node: &'a Node) -> Result<Value> {
         match node {
             Node::Arithmetic(operator, pair) => self.calculate(*operator, pair).map(Value::Number),
-            Node::Comparison(..) | Node::Logic(Logic::And | Logic::Or, _) | Node::Not(_) => {
-                self.test(node).map(Value::Bool)
-            }
-            Node::Logic(Logic::Fallback, pair) => match self.value(&pair[0])? {
-                Value::Null => self.value(&pair[1]),
-                present => Ok(present),
-            },
-            Node::Choice(choice) => self.value(self.choose(choice)?),
             Node::Call(function, arguments) => self.call(function, arguments),
             _ => self.build(node),
         }
@@ -122,6 +115,14 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn build(&self, node: &'a Node) -> Result<Value> {
         Ok(match node {
+            Node::Comparison(..) | Node::Logic(Logic::And | Logic::Or, _) | Node::Not(_) => {
+                self.test(node)?.into()
+            }
+            Node::Logic(Logic::Fallback, pair) => match self.value(&pair[0])? {
+                Value::Null => self.value(&pair[1])?,
+                present => present,
+            },
+            Node::Choice(choice) => self.value(self.choose(choice)?)?,
             Node::Pipeline => self.env.pipeline(),
             Node::Context(part) => self.env.context(*part),
             Node::Path(base, path) => self.borrow(base)?.at(path).into(),

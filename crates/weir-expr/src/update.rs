@@ -23,16 +23,26 @@ enum Change {
 
 impl Update {
     /// On failure `target` is as it was.
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, target: &mut Value) -> Result<()> {
-        match (self.0, target) {
-            (Change::Replace(value), target) => *target = value,
-            (Change::AppendText(more), Value::Text(text)) => append_text(text, &more)?,
-            (Change::Grow(growth), target) => {
+        match self.0 {
+            Change::Replace(value) => *target = value,
+            change => change.apply_in_place(target)?,
+        }
+        Ok(())
+    }
+}
+
+impl Change {
+    #[inline(never)]
+    fn apply_in_place(self, target: &mut Value) -> Result<()> {
+        match (self, target) {
+            (Self::AppendText(more), Value::Text(text)) => append_text(text, &more)?,
+            (Self::Grow(growth), target) => {
                 let (function, grow, arguments) = *growth;
                 grow(target, &arguments).map_err(|fault| fault.within(function.name()))?;
             }
-            (Change::Keep | Change::AppendText(_), _) => {}
+            _ => {}
         }
         Ok(())
     }

@@ -74,7 +74,7 @@ impl Measure {
     }
 
     /// Accounts for a member that was `old` and is now `new`.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn replace<'a>(&mut self, old: Self, new: Self, members: impl Iterator<Item = &'a Value>) {
         self.add(new);
         self.subtract(if new.depth >= old.depth { Self { depth: 0, ..old } } else { old }, members);

@@ -98,7 +98,15 @@ impl Number {
 
     /// The nearest float.
     pub fn to_f64(&self) -> f64 {
-        self.as_i64().map_or_else(|| self.to_text().parse().unwrap_or(f64::NAN), |whole| whole as f64)
+        const EXACT_UNITS: u64 = 1 << f64::MANTISSA_DIGITS;
+        match self.0 {
+            Form::Small { units, scale: 0 } => units as f64,
+            // Both sides are exact as floats, so their quotient is correctly rounded.
+            Form::Small { units, scale } if units.unsigned_abs() <= EXACT_UNITS => {
+                units as f64 / 10u64.pow(scale) as f64
+            }
+            _ => self.to_text().parse().unwrap_or(f64::NAN),
+        }
     }
 
     pub fn to_text(&self) -> Text {
@@ -224,9 +232,13 @@ impl Number {
     /// What the number adds to a value's size.
     #[inline]
     pub(crate) fn extra_bytes(&self) -> usize {
+        #[cold]
+        fn digits(big: &BigDecimal) -> usize {
+            (big.digits() + big.fractional_digit_count().unsigned_abs()) as usize
+        }
         match &self.0 {
             Form::Small { .. } => 0,
-            Form::Big(big) => (big.digits() + big.fractional_digit_count().unsigned_abs()) as usize,
+            Form::Big(big) => digits(big),
         }
     }
 
@@ -251,6 +263,7 @@ impl Number {
         Some((widen(a, a_scale), widen(b, b_scale), scale))
     }
 
+    #[inline(never)]
     fn combine(
         &self,
         other: &Self,

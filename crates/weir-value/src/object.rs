@@ -36,13 +36,14 @@ impl Index {
         self.positions.insert_unique(hash(&position), position, hash);
     }
 
+    #[inline(never)]
     fn find(&self, name: &str, entries: &[(Text, Value)]) -> Option<usize> {
         self.positions.find(self.hasher.hash_one(name), |&position| entries[position].0 == name).copied()
     }
 }
 
 impl Members {
-    #[inline]
+    #[inline(always)]
     fn position(&self, name: &str) -> Option<usize> {
         match &self.index {
             None => self.entries.iter().position(|(known, _)| same_name(known, name)),
@@ -61,7 +62,7 @@ impl Members {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn update<T>(&mut self, position: usize, change: impl FnOnce(&mut Value) -> T) -> T {
         let value = &mut self.entries[position].1;
         let old = value.measure();
@@ -74,10 +75,22 @@ impl Members {
     }
 }
 
-/// Names are short and mostly differ early, where a loop beats a call to `memcmp`.
-#[inline]
-fn same_name(a: &str, b: &str) -> bool {
-    a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
+/// Most names are so short that their two ends cover them, which beats a call to `memcmp`.
+#[inline(always)]
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            0..=1 => a.first() == b.first(),
+            2..=3 => same_ends::<2>(a, b),
+            4..=7 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
 }
 
 #[inline]
@@ -136,7 +149,7 @@ impl Object {
     }
 
     /// Lets `change` alter a member. One that is missing starts as null, and is added if `change` succeeds.
-    #[inline]
+    #[inline(always)]
     pub fn update(&mut self, name: &Text, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
         let members = Arc::make_mut(&mut self.0);
         if let Some(position) = members.position(name) {

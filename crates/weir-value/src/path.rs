@@ -37,7 +37,7 @@ impl Value {
 
     /// Lets `change` alter the value at `path`, making missing objects on the way.
     /// If `change` fails and leaves its value alone, nothing has changed.
-    #[inline]
+    #[inline(always)]
     pub fn update_at(&mut self, path: &[Key], change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         match (self, path) {
             (value, []) => change(value),
@@ -46,6 +46,7 @@ impl Value {
         }
     }
 
+    #[inline(never)]
     fn update_child(
         &mut self,
         key: &Key,

@@ -177,7 +177,7 @@ impl Compiler<'_, '_> {
         }
         self.paths_read.iter_mut().for_each(|paths| paths.extend(expr.paths()));
         self.usage.whole_reads += usize::from(expr.reads_whole_pipeline());
-        self.usage.ties += usize::from(expr.reads_context(Context::Step));
+        self.has_read_step |= expr.reads_context(Context::Step);
         self.reads_input |= expr.reads_context(Context::Input);
         Formula { expr, span: written.span }
     }

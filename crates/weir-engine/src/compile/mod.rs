@@ -110,6 +110,8 @@ pub(crate) struct Compiler<'l, 'c> {
     /// The step being compiled.
     site: Arc<Site>,
     reads_input: bool,
+    /// Whether `$$.step` has been read since the last node was added.
+    has_read_step: bool,
     pub report: Report,
     pub names: Names,
     pub links: Links,
@@ -167,6 +169,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
             linker,
             site,
             reads_input: false,
+            has_read_step: false,
             report: file.report.clone(),
             names,
             links,
@@ -190,8 +193,11 @@ impl<'l, 'c> Compiler<'l, 'c> {
     /// Adds a node to the current step. No two of its nodes may have one `role`.
     pub(crate) fn add(&mut self, role: impl Into<Text>, op: impl Into<Op>) -> NodeId {
         let op = op.into();
-        self.usage.ties += usize::from(op.needs_its_run());
-        let node = Node { op, site: Arc::clone(&self.site), role: role.into(), is_traced: false };
+        // `$$.step` is worked out from the frames, which whoever does a node at once may not have pushed.
+        let reads_step = std::mem::take(&mut self.has_read_step);
+        let is_instant = !reads_step && op.is_instant(|child| self.linker.nodes[child.0 as usize].is_instant);
+        self.usage.ties += usize::from(reads_step || op.needs_its_run());
+        let node = Node { op, is_instant, site: Arc::clone(&self.site), role: role.into(), is_traced: false };
         self.linker.nodes.push(node);
         NodeId(self.linker.nodes.len() as u32 - 1)
     }

@@ -201,7 +201,7 @@ impl<'t> Machine<'t> {
     }
 
     /// Acts on behalf of `node`, so that errors point there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at<T>(&mut self, node: NodeId, act: impl FnOnce(&mut Self) -> T) -> T {
         let here = std::mem::replace(&mut self.here, node);
         let result = act(self);
@@ -277,7 +277,7 @@ impl<'t> Machine<'t> {
 
 /// Data.
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn evaluate(&self, formula: &Formula) -> Attempt<Value> {
         formula.expr.evaluate(self).map_err(|fault| self.fail_at(fault, formula.span))
     }
@@ -325,7 +325,7 @@ impl Machine<'_> {
         setting.as_ref().map(|setting| self.setting(setting)).transpose()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(&mut self, target: &Target, update: impl Into<Update>) -> Attempt<()> {
         let written = self.run.scopes.write(self.fiber.scope, &target.path, update.into());
         written.map_err(|fault| self.fail_at(fault, target.span))

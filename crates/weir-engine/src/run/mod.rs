@@ -4,6 +4,7 @@ mod arena;
 mod context;
 mod fiber;
 mod forks;
+mod instant;
 mod links;
 mod machine;
 mod mail;

@@ -116,10 +116,14 @@ impl Scopes {
     #[inline]
     pub(super) fn read(&self, id: ScopeId, name: &str) -> Option<&Value> {
         let scope = self.0.get(id.0);
-        scope.variables.get(name).or_else(|| scope.outer.and_then(|_| Some(self.find(id, name)?.1)))
+        match scope.variables.get(name) {
+            None if scope.outer.is_some() => Some(self.find(id, name)?.1),
+            found => found,
+        }
     }
 
     /// The nearest scope that has `name` and is not hidden, with the value.
+    #[inline(never)]
     fn find(&self, id: ScopeId, name: &str) -> Option<(ScopeId, &Value)> {
         let mut pipelines = 0;
         self.chain(id).find_map(|(id, scope)| {
@@ -160,7 +164,7 @@ impl Scopes {
         if let ScopeKind::Pipeline { call_depth, .. } = self.root(id).kind { call_depth } else { 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&mut self, id: ScopeId, path: &[Key], update: Update) -> Result<()> {
         self.owner(id, path).variables.update_at(path, |value| update.apply(value))
     }
@@ -181,10 +185,12 @@ impl Scopes {
     /// The scope in which `path` is to be written.
     #[inline]
     fn owner(&mut self, id: ScopeId, path: &[Key]) -> &mut Scope {
-        let id = if self.0.get(id.0).outer.is_none() { id } else { self.find_owner(id, path) };
+        let is_own = |scope: &Scope| scope.outer.is_none() || (path.is_empty() && scope.is_pipeline());
+        let id = if is_own(self.0.get(id.0)) { id } else { self.find_owner(id, path) };
         self.0.get_mut(id.0)
     }
 
+    #[inline(never)]
     fn find_owner(&mut self, id: ScopeId, path: &[Key]) -> ScopeId {
         let Some(Key::Member(name)) = path.first() else { return self.nearest_pipeline(id).0 };
         let owner = self.find(id, name).map_or_else(|| self.nearest_pipeline(id).0, |(owner, _)| owner);

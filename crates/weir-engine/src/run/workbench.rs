@@ -78,19 +78,26 @@ impl Machine<'_> {
     #[inline]
     pub(crate) fn work_on(&mut self, node: NodeId, message: &mut Value) -> Outcome {
         self.run.scopes.swap_variables(self.fiber.scope, message);
+        let outcome = match self.program[node].is_instant {
+            true => self.do_at_once(node).unwrap_or_else(Outcome::Failed),
+            false => self.run_to_end(node),
+        };
+        self.run.scopes.swap_variables(self.fiber.scope, message);
+        outcome
+    }
+
+    fn run_to_end(&mut self, node: NodeId) -> Outcome {
         let mut next = Next::Start(node);
-        let outcome = loop {
+        loop {
             match self.advance(next) {
-                Pause::Ended(outcome) => break outcome,
+                Pause::Ended(outcome) => return outcome,
                 Pause::SliceUsed if self.check_watch().is_ok() => {
                     self.work.set(0);
                     next = std::mem::replace(&mut self.fiber.next, Next::DONE);
                 }
-                _ => break Outcome::Cancelled,
+                _ => return Outcome::Cancelled,
             }
-        };
-        self.run.scopes.swap_variables(self.fiber.scope, message);
-        outcome
+        }
     }
 
     /// Whether a long computation has been abandoned, because the fiber is about to be stopped.

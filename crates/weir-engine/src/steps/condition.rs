@@ -9,7 +9,7 @@ use crate::run::{Attempt, Machine, Next, Outcome};
 #[derive(Debug)]
 pub(crate) struct Condition {
     test: Formula,
-    body: NodeId,
+    pub(super) body: NodeId,
 }
 
 impl Condition {
@@ -20,5 +20,9 @@ impl Condition {
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         Ok(if machine.test(&self.test)? { Next::Start(self.body) } else { Next::End(Outcome::Skipped) })
+    }
+
+    pub(super) fn do_at_once(&self, machine: &mut Machine<'_>) -> Attempt<Outcome> {
+        if machine.test(&self.test)? { machine.do_at_once(self.body) } else { Ok(Outcome::Skipped) }
     }
 }

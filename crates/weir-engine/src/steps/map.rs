@@ -41,17 +41,23 @@ impl Map {
         Self { assignments, drops }
     }
 
-    #[inline]
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        self.apply(machine).map(|()| Next::DONE)
+    }
+
+    pub(super) fn apply(&self, machine: &mut Machine<'_>) -> Attempt<()> {
         match &self.assignments[..] {
-            [only] => machine.write(&only.target, only.plan(machine)?)?,
+            [Assignment { target, value, grows_in_place: false }] => {
+                machine.write(target, machine.evaluate(value)?)?
+            }
             several => assign_together(several, machine)?,
         }
         self.drops.iter().for_each(|target| machine.remove(&target.path));
-        Ok(Next::DONE)
+        Ok(())
     }
 }
 
+#[inline(never)]
 fn assign_together(assignments: &[Assignment], machine: &mut Machine<'_>) -> Attempt<()> {
     let mut updates = SmallVec::<[Update; 8]>::new();
     for assignment in assignments {

@@ -136,6 +136,25 @@ operations! {
 }
 
 impl Op {
+    pub(crate) fn is_instant(&self, is_instant: impl Fn(NodeId) -> bool) -> bool {
+        match self {
+            Self::Map(_) => true,
+            Self::Condition(condition) => is_instant(condition.body),
+            Self::Block(block) => block.0.iter().copied().all(is_instant),
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn do_at_once(&self, machine: &mut Machine<'_>) -> Attempt<Outcome> {
+        match self {
+            Self::Map(map) => map.apply(machine).map(|()| Outcome::Done),
+            Self::Condition(condition) => condition.do_at_once(machine),
+            Self::Block(block) => block.do_at_once(machine).map(|()| Outcome::Done),
+            _ => unreachable!("no other operation is instant"),
+        }
+    }
+
     /// Whether it may wait, go on for ever or leave something with the run. If not, any thread can do it.
     pub(crate) fn needs_its_run(&self) -> bool {
         match self {

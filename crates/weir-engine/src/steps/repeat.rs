@@ -54,18 +54,14 @@ impl Repeat {
             .and_then(|count| count.try_into().ok())
             .unwrap_or(u64::MAX);
         let passes = Passes { ended: 0, most, is_pausing: false, last_failure: None };
-        if self.wants_pass(machine, &passes)? {
-            machine.enter(Progress::Repeat(passes), self.body)
-        } else {
-            Ok(Next::DONE)
-        }
+        self.go_on(machine, passes, false)
     }
 
-    #[inline]
     pub(super) fn resume(&self, machine: &mut Machine<'_>, mut passes: Passes, outcome: Outcome) -> Attempt {
-        let has_paused = std::mem::take(&mut passes.is_pausing);
         match outcome {
-            Outcome::Done | Outcome::Skipped if has_paused => {}
+            Outcome::Done if std::mem::take(&mut passes.is_pausing) => {
+                return self.go_on(machine, passes, false);
+            }
             Outcome::Done | Outcome::Skipped if self.repeat_on == Some(Signal::Failure) => {
                 return Ok(Next::DONE);
             }
@@ -84,24 +80,40 @@ impl Repeat {
             }
             other => return Ok(Next::End(other)),
         }
-        if !has_paused {
-            passes.ended += 1;
-            if self.until.as_ref().map_or(Ok(false), |until| machine.test(until))? {
-                passes.most = passes.ended;
-            }
-        }
-        // `while` is tested before a pause, to spare one after the last pass, and again after it.
-        if !self.wants_pass(machine, &passes)? {
-            return Ok(Next::End(Outcome::of_exit(passes.last_failure)));
-        }
-        match &self.interval {
-            Some(interval) if !has_paused => {
+        self.count_pass(machine, &mut passes)?;
+        self.go_on(machine, passes, true)
+    }
+
+    /// `while` is tested before a pause, to spare one after the last pass, and again after it.
+    fn go_on(&self, machine: &mut Machine<'_>, mut passes: Passes, mut is_after_pass: bool) -> Attempt {
+        while self.wants_pass(machine, &passes)? {
+            if let Some(interval) = self.interval.as_ref().filter(|_| is_after_pass) {
                 let pause = machine.setting(interval)?;
                 machine.push(Progress::Repeat(Passes { is_pausing: true, ..passes }));
-                Ok(machine.sleep(pause))
+                return Ok(machine.sleep(pause));
             }
-            _ => machine.enter(Progress::Repeat(passes), self.body),
+            match machine.try_at_once(self.body) {
+                None => return machine.enter(Progress::Repeat(passes), self.body),
+                Some(Ok(_)) if self.repeat_on != Some(Signal::Failure) => {
+                    self.count_pass(machine, &mut passes)?
+                }
+                Some(ended) => {
+                    machine.push(Progress::Repeat(passes));
+                    return ended.map(Next::End);
+                }
+            }
+            is_after_pass = true;
         }
+        Ok(Next::End(Outcome::of_exit(passes.last_failure)))
+    }
+
+    #[inline]
+    fn count_pass(&self, machine: &Machine<'_>, passes: &mut Passes) -> Attempt<()> {
+        passes.ended += 1;
+        if self.until.as_ref().map_or(Ok(false), |until| machine.test(until))? {
+            passes.most = passes.ended;
+        }
+        Ok(())
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use crate::run::{Attempt, Exit, Machine, Next, Outcome};
 
 /// Its progress is the position of the next step.
 #[derive(Debug)]
-pub(crate) struct Block(Vec<NodeId>);
+pub(crate) struct Block(pub(super) Vec<NodeId>);
 
 impl Block {
     pub(crate) fn new(steps: Vec<NodeId>) -> Self {
@@ -24,12 +24,21 @@ impl Block {
 
     #[inline]
     pub(super) fn resume(&self, machine: &mut Machine<'_>, next: usize, outcome: Outcome) -> Attempt {
-        match &self.0[next..] {
-            _ if !outcome.is_good() => Ok(Next::End(outcome)),
-            [] => Ok(Next::DONE),
-            [last] => Ok(Next::Start(*last)),
-            [step, ..] => machine.enter(Progress::Block(next + 1), *step),
+        if !outcome.is_good() {
+            return Ok(Next::End(outcome));
         }
+        for (after, &step) in (next + 1..).zip(&self.0[next..]) {
+            match machine.try_at_once(step) {
+                Some(done) => _ = done?,
+                None if after == self.0.len() => return Ok(Next::Start(step)),
+                None => return machine.enter(Progress::Block(after), step),
+            }
+        }
+        Ok(Next::DONE)
+    }
+
+    pub(super) fn do_at_once(&self, machine: &mut Machine<'_>) -> Attempt<()> {
+        self.0.iter().try_for_each(|&step| machine.do_at_once(step).map(drop))
     }
 }
 
