@@ -4,6 +4,7 @@
 //! reads no clock: the host delivers [`Event`]s, asks for a turn, and carries out the [`Effect`]s.
 //! All of a run is plain data, and can be [saved](Run::save) between any two turns.
 
+mod admission;
 mod compile;
 mod failure;
 pub mod limits;
@@ -12,11 +13,12 @@ mod protocol;
 mod run;
 mod steps;
 
+pub use admission::{Admission, Slot};
 pub use compile::{Compiled, compile};
 pub use failure::{Failure, Place};
 pub use program::Program;
 pub use protocol::{
-    Call, CallId, ComponentProgress, Effect, Ending, Event, Moment, StepEnded, StepStatus, Turn, Watch,
+    Call, CallId, ComponentProgress, Effect, Ending, Event, Moment, Reply, Signal, StepEnded, StepStatus, Subscription, Turn, Watch,
     Workers,
 };
 pub use run::{LoadError, Run, Start};

@@ -14,3 +14,7 @@ pub const CYCLE_MESSAGES: usize = 1_000_000;
 pub const CYCLE_SIZE: u64 = 256 << 20;
 /// The files among which one component may divide its records.
 pub const SINK_FILES: usize = 1000;
+/// The [size](weir_value::Value::size) to which a run's history abridges the pipeline.
+pub const HISTORY_SIZE: u64 = 4 << 10;
+/// A signal's name, and any key by which a run is found.
+pub const KEY_BYTES: usize = 1024;

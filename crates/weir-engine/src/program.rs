@@ -9,6 +9,7 @@ use weir_model::{FlowFile, Source};
 use weir_value::{Text, Value, text};
 
 use crate::Place;
+use crate::admission::Keys;
 use crate::steps::Op;
 
 #[derive(Debug)]
@@ -18,6 +19,7 @@ pub struct Program {
     pub(crate) flows: Vec<CompiledFlow>,
     pub(crate) flow_ids: BTreeMap<Text, FlowId>,
     pub(crate) vars: Value,
+    pub(crate) reads_request: bool,
     pub(crate) by_address: OnceLock<BTreeMap<Text, NodeId>>,
 }
 
@@ -60,6 +62,7 @@ pub(crate) struct CompiledFlow {
     pub reads_input: bool,
     /// The names that it gives a value of its own, if that can be known.
     pub results: Option<Vec<Text>>,
+    pub keys: Keys,
 }
 
 impl Node {
@@ -73,6 +76,22 @@ impl Program {
     /// The text of the flow that a [`Place`] names.
     pub fn source(&self, flow: &str) -> Option<&Source> {
         self.flows.iter().find(|known| known.label == flow).map(|found| &**found.file.source())
+    }
+
+    /// The sound flows that it is made of, the first one first. Each comes with whether it is the one that
+    /// its id means here; any other is called by its file's name.
+    pub fn files(&self) -> impl Iterator<Item = (&Arc<FlowFile>, bool)> {
+        let sound = self.flows.iter().enumerate().filter(|(_, flow)| !flow.is_broken);
+        sound.map(|(id, flow)| (&flow.file, self.flow_ids.get(&flow.file.id()) == Some(&FlowId(id))))
+    }
+
+    pub fn vars(&self) -> &Value {
+        &self.vars
+    }
+
+    /// Whether anything reads `$$.request`.
+    pub fn reads_request(&self) -> bool {
+        self.reads_request
     }
 
     pub(crate) fn node_at(&self, address: &str) -> Option<NodeId> {

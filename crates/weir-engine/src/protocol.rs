@@ -14,6 +14,31 @@ pub enum Event {
     /// One that the run no longer waits for is ignored, since an answer can race a cancellation.
     CallFinished(CallId, Result<Object>),
     CancelRequested,
+    Signalled(Signal),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Signal {
+    pub name: Text,
+    pub data: Value,
+    /// For one that was sent to a key: the [`Subscription`] by which it found the run.
+    pub subscription: Option<u64>,
+}
+
+/// The run waits for the signal that is sent to `key`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Subscription {
+    pub number: u64,
+    pub signal: Text,
+    pub key: Text,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub status: u16,
+    /// The values are text.
+    pub headers: Object,
+    pub body: Value,
 }
 
 /// What the outside world is like during one turn.
@@ -62,11 +87,16 @@ pub enum Ending {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
+    /// Only for a durable run: commit it before carrying out any effect of this turn.
+    Commit,
     StartCall(Call),
     /// Stop the work. The run expects no answer.
     CancelCall(CallId),
     /// Forget a [`Session`], with whatever it has not published.
     CloseSession(u64),
+    Subscribe(Subscription),
+    Unsubscribe(u64),
+    Reply(Reply),
     Log {
         flow: Text,
         message: Text,
@@ -74,14 +104,14 @@ pub enum Effect {
     /// Tell somebody of an error in `finally` or `undo` that could not be raised, because another
     /// error or a cancellation was already on its way up.
     ReportCleanupFailure(Failure),
-    /// Only if the run was started with tracing.
+    /// Only if the run is traced or durable.
     Trace(StepEnded),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub id: CallId,
-    pub service: &'static str,
+    pub service: Text,
     pub input: Object,
     /// For a call by a stream to a source or a sink.
     pub session: Option<Session>,
@@ -96,6 +126,9 @@ pub struct StepEnded {
     pub started: Time,
     pub ended: Time,
     pub failure: Option<Failure>,
+    /// For a durable run: the pipeline before and after, [abridged](Value::abridged). Otherwise null.
+    pub input: Value,
+    pub output: Value,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

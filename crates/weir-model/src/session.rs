@@ -3,12 +3,15 @@
 //! Each answer may hold a `position`, which means nothing to the engine and comes back with the next
 //! order. It says all that is needed to go on from there, so it is what a checkpoint keeps.
 
+use serde::{Deserialize, Serialize};
 use weir_value::{Fault, List, Projection, Value};
 
 /// What a service is when a component invokes it. Anywhere else it is an ordinary call.
 #[derive(Debug, Clone, Copy)]
 pub enum Role {
     Ordinary,
+    /// Ordinary, but nothing outside Weir depends on it, so a durable run is not committed around it.
+    Inward,
     /// Answers [`Order::Read`] with chunks, which this turns into records on whatever thread has time.
     Source(Decode),
     Sink,
@@ -25,7 +28,7 @@ pub struct BadRecord {
     pub fault: Fault,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     /// Unique within its run. The first order opens the session.
     pub id: u64,
@@ -34,7 +37,7 @@ pub struct Session {
     pub order: Order,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Order {
     /// Answer: `chunks`, a list; `done`, true with the last; and `progress`, from 0 to 1, if it is known.
     Read,

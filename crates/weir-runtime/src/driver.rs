@@ -9,10 +9,11 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
 use weir_engine::{
-    Call, CallId, ComponentProgress, Effect, Ending, Event, Failure, Moment, Program, Run, Start, StepEnded,
+    Call, CallId, ComponentProgress, Effect, Ending, Event, Failure, Moment, Program, Run, Signal, Start, StepEnded,
     Turn, Watch,
 };
-use weir_services::{Level, LogLine, Reply, Request, Services};
+use weir_services::{LogLine, Reply, Request, Services};
+use weir_store::RunId;
 use weir_value::{Object, Result, Time, Value, text};
 
 use crate::clock::Clock;
@@ -31,7 +32,12 @@ pub trait Observer {
 
     fn cleanup_failed(&mut self, failure: &Failure);
 
+    fn replied(&mut self, reply: &weir_engine::Reply);
+
     fn cancelling(&mut self);
+
+    /// The run waits for nothing but `signal`, which cannot come.
+    fn stranded(&mut self, signal: &str);
 
     /// Told a few times a second, of the first stream under way. There are no components if none is.
     fn progress(&mut self, components: &[ComponentProgress], now: Time);
@@ -41,7 +47,6 @@ pub trait Observer {
 }
 
 pub struct Driver {
-    log: Arc<dyn Fn(&LogLine) + Send + Sync>,
     services: Services,
     lookout: Lookout,
     /// Started by the first call that has to wait. Most runs never pay for it.
@@ -60,10 +65,8 @@ type Answer = (CallId, Result<Object>);
 impl Driver {
     /// Setting `cancel` cancels the run.
     pub fn new(log: Arc<dyn Fn(&LogLine) + Send + Sync>, cancel: Arc<AtomicBool>) -> Self {
-        let services = Services::new(Arc::clone(&log));
         Self {
-            log,
-            services,
+            services: Services::new(log),
             lookout: Lookout { cancel, clock: Clock::start() },
             runtime: None,
             calls: HashMap::new(),
@@ -71,16 +74,19 @@ impl Driver {
         }
     }
 
+    /// `signals` are all that the run will get. If it comes to wait for any other, it is cancelled.
     pub fn run(
         &mut self,
         program: &Program,
         input: Value,
+        signals: Vec<Signal>,
         observer: &mut dyn Observer,
     ) -> io::Result<Ending> {
-        let id = text!("{}", uuid::Builder::from_random_bytes(random_bytes()?).into_uuid());
+        let id = text!("{}", RunId::new(self.now(), rand::random()));
         let mut run =
-            Run::new(program, Start { id, input, now: self.now(), tracing: observer.wants_trace() });
+            Run::new(program, Start { id, input, now: self.now(), tracing: observer.wants_trace(), ..Start::default() });
         let mut effects = Vec::new();
+ signals.into_iter().for_each(|signal| run.deliver(program, Event::Signalled(signal), &mut effects));
         let (mut is_cancelled, mut progress_told) = (false, self.now());
         loop {
             if !is_cancelled && self.lookout.is_cancel_requested() {
@@ -88,7 +94,7 @@ impl Driver {
                 observer.cancelling();
                 run.deliver(program, Event::CancelRequested, &mut effects);
             }
-            let (now, seed) = (self.now(), u128::from_ne_bytes(random_bytes()?));
+            let (now, seed) = (self.now(), rand::random());
             let moment = Moment { now, seed, watch: &self.lookout, workers: Some(&Threads) };
             let turn = run.turn(program, moment, &mut effects);
             if now.since(progress_told) >= PROGRESS_INTERVAL {
@@ -110,6 +116,15 @@ impl Driver {
                 observer.idle();
                 answers.recv_timeout(patience).ok()
             });
+            if first.is_none() && self.calls.is_empty() && run.next_timer().is_none() && !patience.is_zero()
+                && let Some(signal) = { run.awaited_signals().next().cloned() } {
+                // A `finally` that waits for a signal is not stopped even by this.
+                if std::mem::replace(&mut is_cancelled, true) {
+                    return Ok(Ending::Cancelled);
+                }
+                observer.stranded(&signal);
+                run.deliver(program, Event::CancelRequested, &mut effects);
+            }
             for (call, result) in first.into_iter().chain(answers.try_iter()) {
                 self.calls.remove(&call);
                 run.deliver(program, Event::CallFinished(call, result), &mut effects);
@@ -131,15 +146,9 @@ impl Driver {
             Effect::StartCall(call) => self.start(call, run)?,
             Effect::CancelCall(call) => self.calls.remove(&call).iter().for_each(AbortHandle::abort),
             Effect::CloseSession(session) => self.services.close(run.id(), session),
-            Effect::Log { flow, message } => {
-                (self.log)(&LogLine {
-                    level: Level::Info,
-                    message,
-                    target: None,
-                    run: run.id().clone(),
-                    flow,
-                });
-            }
+            Effect::Log { flow, message } => self.services.log(&LogLine::info(message, run.id(), flow)),
+            Effect::Reply(reply) => observer.replied(&reply),
+            Effect::Commit | Effect::Subscribe(_) | Effect::Unsubscribe(_) => {}
             Effect::ReportCleanupFailure(failure) => observer.cleanup_failed(&failure),
             Effect::Trace(step) => observer.step_ended(&step),
         }
@@ -147,7 +156,7 @@ impl Driver {
     }
 
     fn start(&mut self, Call { id, service, input, session, flow }: Call, run: &Run) -> io::Result<()> {
-        let service = weir_services::find(service).expect("the program was compiled against these services");
+        let service = weir_services::find(&service).expect("the program was compiled against these services");
         let answers = self.answers.0.clone();
         // Sending fails only when the driver has gone, and then nobody wants the answer.
         let answer = move |result| drop(answers.send((id, result)));
@@ -185,9 +194,4 @@ impl Drop for Driver {
     fn drop(&mut self) {
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
-}
-
-fn random_bytes() -> io::Result<[u8; 16]> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(io::Error::other).map(|()| bytes)
 }

@@ -1,12 +1,20 @@
 //! Everything around the engine that touches the world: files, clocks and calls.
 
 mod clock;
+mod deployment;
 mod driver;
 mod files;
+mod host;
 mod neighbours;
 mod project;
 mod threads;
+mod version;
 
+pub use deployment::Deployment;
 pub use driver::{Driver, Observer};
 pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};
+pub use host::{Answer, Host, Key, Launch, Launched, Listener, Notice, Policy, Record, Refusal, Until};
 pub use project::Project;
+pub use version::Version;
+pub use weir_engine::Reply;
+pub use weir_store::Addressee;

@@ -53,6 +53,10 @@ impl Project {
         self.settings_report.as_ref()
     }
 
+    pub fn settings(&self) -> &Settings {
+ &self.settings
+ }
+
     pub fn flow_ids(&self) -> impl Iterator<Item = &Text> {
         self.flows().keys()
     }
@@ -81,7 +85,7 @@ impl Project {
         Some(Arc::new(FlowFile { flow, report: file.report.clone() }))
     }
 
-    fn flows(&self) -> &BTreeMap<Text, Vec<Arc<FlowFile>>> {
+    pub(crate) fn flows(&self) -> &BTreeMap<Text, Vec<Arc<FlowFile>>> {
         self.flows.get_or_init(|| {
             let mut flows = BTreeMap::<_, Vec<_>>::new();
             for file in flow_files(&self.root).filter_map(|(_, file)| file.ok()) {
@@ -97,17 +101,8 @@ impl Catalog for Project {
         weir_services::find(name).map(Callee::Service).or_else(|| self.find_flow(name))
     }
 
-    /// The caller's own kind of file comes first, so that originals and their conversions can share a folder.
     fn find_beside(&self, caller: &Source, stem: &str) -> Option<Arc<FlowFile>> {
-        if stem.contains(std::path::is_separator) {
-            return None;
-        }
-        let caller = Path::new(caller.name.as_str());
-        let extensions = caller.extension().and_then(|own| own.to_str()).into_iter();
-        let path = extensions
-            .chain(weir_import::EXTENSIONS.iter().copied())
-            .map(|extension| caller.with_file_name(format!("{stem}.{extension}")))
-            .find(|path| path.is_file())?;
+        let path = paths_beside(caller, stem).find(|path| path.is_file())?;
         let mut by_path = self.by_path.lock().ok()?;
         by_path.entry(path).or_insert_with_key(|path| read_flow(path).ok().map(Arc::new)).clone()
     }
@@ -123,4 +118,15 @@ impl Catalog for Project {
     fn vars(&self) -> Value {
         self.settings.vars()
     }
+}
+
+/// Where the flow `./stem` may be. The caller's own kind of file comes first, so that originals and their
+/// conversions can share a folder.
+pub(crate) fn paths_beside(caller: &Source, stem: &str) -> impl Iterator<Item = PathBuf> {
+    let caller = Path::new(caller.name.as_str());
+    let own = caller.extension().and_then(|own| own.to_str());
+    let extensions = own.into_iter().chain(weir_import::EXTENSIONS.iter().copied());
+    extensions
+        .filter(|_| !stem.contains(std::path::is_separator))
+        .map(move |extension| caller.with_file_name(format!("{stem}.{extension}")))
 }

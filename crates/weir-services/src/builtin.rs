@@ -2,7 +2,7 @@
 
 use weir_model::{Input, Output, Role, Service};
 
-use crate::{Reply, Request, Services, file, http, json, math, string, utils};
+use crate::{Reply, Request, Services, file, http, json, math, state, string, utils};
 
 static BUILTINS: &[&Builtin] = &[
     &math::ADD,
@@ -27,6 +27,8 @@ static BUILTINS: &[&Builtin] = &[
     &file::DELETE,
     &file::EXISTS,
     &file::MAKE_FOLDER,
+    &state::GET,
+    &state::SET,
     &utils::LOG,
     &utils::CLEANUP_METRICS,
 ];

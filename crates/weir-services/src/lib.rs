@@ -10,9 +10,11 @@ mod json;
 mod math;
 mod services;
 mod session;
+mod state;
 mod string;
 mod utils;
 
 pub use builtin::{SERVICES, find};
 pub use services::{Reply, Request, Services};
+pub use state::StateCall;
 pub use utils::{Level, LogLine};

@@ -12,7 +12,7 @@ use weir_value::{Fault, Object, Result, Text, text};
 use crate::builtin::Builtin;
 use crate::file::Roots;
 use crate::session::{self, Sessions};
-use crate::{LogLine, http};
+use crate::{LogLine, http, state};
 
 /// Performs the services that have effects. Clones share one pool of connections and one table of
 /// sessions, which close when the last clone is dropped.
@@ -22,6 +22,7 @@ pub struct Services {
     pub(crate) http: Arc<http::Client>,
     pub(crate) roots: Roots,
     pub(crate) sessions: Arc<Sessions>,
+    pub(crate) state: Arc<state::Memory>,
     pub(crate) has_written_stdout: Arc<AtomicBool>,
 }
 
@@ -61,6 +62,7 @@ impl Services {
             http: Arc::default(),
             roots: Roots::default(),
             sessions: Arc::default(),
+            state: Arc::default(),
             has_written_stdout: Arc::default(),
         }
     }
@@ -74,9 +76,24 @@ impl Services {
         Ok(Self { roots: Roots::new(roots)?, ..self })
     }
 
+    pub fn log(&self, line: &LogLine) {
+ (self.log)(line);
+ }
+
     /// Ends a session, if it is open. Whatever it has not published is gone when this returns.
     pub fn close(&self, run: &str, session: u64) {
         self.sessions.close(run, session);
+    }
+
+    /// Brings what a session has written to the disk, so that its position may be committed. It blocks.
+    pub fn flush(&self, run: &str, session: u64) -> io::Result<()> {
+        self.sessions.find(run, session).map_or(Ok(()), |open| open.flush())
+    }
+
+    /// Ends a session, but leaves what it takes to go on from any position that it has given.
+    pub fn suspend(&self, run: &str, session: u64) {
+        self.sessions.find(run, session).into_iter().for_each(|open| open.suspend());
+        self.close(run, session);
     }
 
     /// Whether a flow has used standard output for records, so that nothing else should go there.

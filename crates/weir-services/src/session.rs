@@ -20,6 +20,13 @@ pub(crate) trait Open: Send + Sync {
 
     /// Undoes whatever should not outlast the session, before it returns.
     fn close(&self) {}
+
+    fn flush(&self) -> std::io::Result<()> {
+ Ok(())
+ }
+
+    /// Keeps [`close`](Self::close) from undoing anything.
+    fn suspend(&self) {}
 }
 
 /// What no two sessions may have at once.
@@ -79,6 +86,10 @@ impl Sessions {
         entries.insert(key, Entry { open: Arc::clone(&open), claim: claim.map(|claim| claim.key) });
         Ok(open)
     }
+
+    pub(crate) fn find(&self, run: &str, id: u64) -> Option<Arc<dyn Open>> {
+ lock(&self.0).get(&(run.into(), id)).map(|entry| Arc::clone(&entry.open))
+ }
 
     pub(crate) fn close(&self, run: &str, id: u64) {
         // Closing may wait for a write, which should not hold up the table.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use weir_model::{Input, Type};
+use weir_model::{Input, Role, Type};
 use weir_value::{Fault, Object, Result, Text, Value, text};
 
 use crate::builtin::Builtin;
@@ -20,6 +20,7 @@ pub(crate) static LOG: Builtin =
             Input::optional("target", Type::Text, "A label for the line.").never_automatic(),
         ])
         .example("level: WARN\nmessage: stock is low")
+        .role(Role::Inward)
         .performed_by(|services, request| Reply::Now(log(services, request)));
 
 pub(crate) static CLEANUP_METRICS: Builtin =
@@ -34,6 +35,12 @@ pub struct LogLine {
     pub target: Option<Text>,
     pub run: Text,
     pub flow: Text,
+}
+
+impl LogLine {
+ pub fn info(message: Text, run: &Text, flow: Text) -> Self {
+ Self { level: Level::Info, message, target: None, run: run.clone(), flow }
+ }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -16,6 +16,7 @@ pub mod code {
     pub const INPUT: &str = "input";
     pub const JOIN_FAILURE: &str = "joinFailure";
     pub const NO_BRANCH_MATCHED: &str = "noBranchMatched";
+    pub const OUTCOME_UNKNOWN: &str = "outcomeUnknown";
     pub const TIMEOUT: &str = "timeout";
     pub const TOO_LARGE: &str = "tooLarge";
     pub const UNSUPPORTED: &str = "unsupported";

@@ -3,6 +3,7 @@
 //! A [`Value`] clones in constant time and changes in place when nothing else holds it. Lists and
 //! objects know their own size and depth, so testing one against the [`limits`] is constant too.
 
+mod abridge;
 mod compare;
 mod fault;
 pub mod json;
@@ -13,6 +14,7 @@ mod number;
 mod object;
 mod path;
 mod projection;
+mod shelf;
 mod stored;
 mod time;
 mod value;
@@ -25,5 +27,6 @@ pub use number::{Number, ParseNumberError, Rounding};
 pub use object::Object;
 pub use path::Key;
 pub use projection::{Projection, Wanted};
+pub use shelf::{Packed, Piece, Shelf, encode};
 pub use time::{Duration, Time, find_zone};
 pub use value::{Bytes, Value};

@@ -6,6 +6,7 @@ use std::ops::Deref;
 use triomphe::Arc;
 
 use crate::limits::{self, Measure};
+use crate::shelf::Stamp;
 use crate::{Result, Value};
 
 #[derive(Clone, Default)]
@@ -15,6 +16,7 @@ pub struct List(Arc<Items>);
 struct Items {
     values: Vec<Value>,
     measure: Measure,
+    stamp: Stamp,
 }
 
 impl List {
@@ -26,7 +28,7 @@ impl List {
     pub fn try_collect(items: impl IntoIterator<Item = Result<Value>>) -> Result<Self> {
         let items = items.into_iter();
         let values = Vec::with_capacity(items.size_hint().0.min(limits::LIST_ITEMS));
-        let mut list = Self(Arc::new(Items { values, measure: Measure::default() }));
+        let mut list = Self(Arc::new(Items { values, ..Items::default() }));
         for item in items {
             list.push(item?)?;
         }
@@ -53,7 +55,8 @@ impl List {
 
     /// Lets `change` alter the item at `index`, which must exist.
     pub fn update<T>(&mut self, index: usize, change: impl FnOnce(&mut Value) -> T) -> T {
-        let Items { values, measure } = Arc::make_mut(&mut self.0);
+        let Items { values, measure, stamp } = Arc::make_mut(&mut self.0);
+        stamp.erase();
         let old = values[index].measure();
         let result = change(&mut values[index]);
         measure.replace(old, values[index].measure(), values.iter());
@@ -62,7 +65,8 @@ impl List {
 
     /// Removes the item at `index`, which must exist.
     pub fn remove(&mut self, index: usize) -> Value {
-        let Items { values, measure } = Arc::make_mut(&mut self.0);
+        let Items { values, measure, stamp } = Arc::make_mut(&mut self.0);
+        stamp.erase();
         let old = values.remove(index);
         measure.subtract(old.measure(), values.iter());
         old
@@ -76,6 +80,10 @@ impl List {
 
     pub fn into_vec(self) -> Vec<Value> {
         Arc::unwrap_or_clone(self.0).values
+    }
+
+    pub(crate) fn stamp(&self) -> &Stamp {
+        &self.0.stamp
     }
 
     pub(crate) fn measure(&self) -> Measure {
@@ -104,7 +112,7 @@ impl From<Vec<Value>> for List {
     fn from(values: Vec<Value>) -> Self {
         let mut measure = Measure::default();
         values.iter().for_each(|value| measure.add(value.measure()));
-        Self(Arc::new(Items { values, measure }))
+        Self(Arc::new(Items { values, measure, stamp: Stamp::default() }))
     }
 }
 

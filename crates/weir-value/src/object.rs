@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 use triomphe::Arc;
 
 use crate::limits::Measure;
+use crate::shelf::Stamp;
 use crate::{Result, Text, Value};
 
 /// Up to this many members, comparing names is quicker than hashing one.
@@ -21,6 +22,7 @@ struct Members {
     entries: Vec<(Text, Value)>,
     index: Option<Box<Index>>,
     measure: Measure,
+    stamp: Stamp,
 }
 
 /// Positions in `entries`, by name.
@@ -46,7 +48,15 @@ impl Members {
     #[inline(always)]
     fn position(&self, name: &str) -> Option<usize> {
         match &self.index {
-            None => self.entries.iter().position(|(known, _)| same_name(known, name)),
+            None => {
+                // `Iterator::position` is not inlined here, which doubles the cost of reading a name.
+                for (position, (known, _)) in self.entries.iter().enumerate() {
+                    if same_name(known, name) {
+                        return Some(position);
+                    }
+                }
+                None
+            }
             Some(index) => index.find(name, &self.entries),
         }
     }
@@ -64,6 +74,7 @@ impl Members {
 
     #[inline(always)]
     fn update<T>(&mut self, position: usize, change: impl FnOnce(&mut Value) -> T) -> T {
+        self.stamp.erase();
         let value = &mut self.entries[position].1;
         let old = value.measure();
         let result = change(value);
@@ -161,7 +172,8 @@ impl Object {
 
     pub fn remove(&mut self, name: &str) -> Option<Value> {
         let position = self.0.position(name)?;
-        let Members { entries, index, measure } = Arc::make_mut(&mut self.0);
+        let Members { entries, index, measure, stamp } = Arc::make_mut(&mut self.0);
+        stamp.erase();
         let (name, old) = entries.remove(position);
         measure.subtract(measure_member(&name, &old), entries.iter().map(|(_, value)| value));
         if let Some(index) = index {
@@ -181,6 +193,14 @@ impl Object {
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &Value> + Clone {
         self.iter().map(|(_, value)| value)
+    }
+
+    pub(crate) fn iter_from(&self, position: usize) -> impl Iterator<Item = (&Text, &Value)> {
+ self.0.entries[position..].iter().map(|(name, value)| (name, value))
+ }
+
+    pub(crate) fn stamp(&self) -> &Stamp {
+        &self.0.stamp
     }
 
     pub(crate) fn measure(&self) -> Measure {

@@ -7,37 +7,50 @@ use std::fmt;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Bytes, List, Number, Object, Text, Value};
+use crate::{Bytes, List, Number, Object, Text, Value, shelf};
 
 const NUMBER: u8 = b'n';
 const BYTES: u8 = b'b';
+const PART: u8 = b'p';
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Null => serializer.serialize_unit(),
-            Self::Bool(flag) => serializer.serialize_bool(*flag),
-            Self::Number(number) => match number.as_i64() {
+        match shelf::shelve(self) {
+            Some(part) => serializer.serialize_bytes(&[&[PART], &part.to_le_bytes()[..]].concat()),
+            None => Tail(self, 0).serialize(serializer),
+        }
+    }
+}
+
+/// A value itself, never a reference to it. Of a list or an object, the members from a position on.
+pub(crate) struct Tail<'v>(pub &'v Value, pub usize);
+
+impl Serialize for Tail<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Null => serializer.serialize_unit(),
+            Value::Bool(flag) => serializer.serialize_bool(*flag),
+            Value::Number(number) => match number.as_i64() {
                 Some(whole) => serializer.serialize_i64(whole),
                 None => serializer.serialize_bytes(&[&[NUMBER], number.to_text().as_bytes()].concat()),
             },
-            Self::Text(text) => serializer.serialize_str(text),
-            Self::Bytes(bytes) => serializer.serialize_bytes(&[&[BYTES], &bytes[..]].concat()),
-            Self::List(list) => list.serialize(serializer),
-            Self::Object(object) => object.serialize(serializer),
+            Value::Text(text) => serializer.serialize_str(text),
+            Value::Bytes(bytes) => serializer.serialize_bytes(&[&[BYTES], &bytes[..]].concat()),
+            Value::List(list) => serializer.collect_seq(&list[self.1..]),
+            Value::Object(object) => serializer.collect_map(object.iter_from(self.1)),
         }
     }
 }
 
 impl Serialize for List {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self)
+        Value::from(self.clone()).serialize(serializer)
     }
 }
 
 impl Serialize for Object {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter())
+        Value::from(self.clone()).serialize(serializer)
     }
 }
 
@@ -49,7 +62,10 @@ impl<'de> Deserialize<'de> for Value {
 
 impl<'de> Deserialize<'de> for List {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::deserialize(deserializer).map(Self::from)
+        match Value::deserialize(deserializer)? {
+            Value::List(list) => Ok(list),
+            other => Err(de::Error::custom(format_args!("expected a list, found {}", other.describe()))),
+        }
     }
 }
 
@@ -95,12 +111,14 @@ impl<'de> Visitor<'de> for ValueVisitor {
         match tagged {
             [NUMBER, digits @ ..] => Number::from_ascii(digits).map(Value::from).map_err(E::custom),
             [BYTES, bytes @ ..] => Ok(Bytes::from(bytes).into()),
+            [PART, number @ ..] if let Ok(number) = number.try_into() => {
+ shelf::fetch(u64::from_le_bytes(number)).map_err(E::custom) }
             _ => Err(E::invalid_value(de::Unexpected::Bytes(tagged), &self)),
         }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Value, A::Error> {
-        List::deserialize(de::value::SeqAccessDeserializer::new(items)).map(Value::from)
+        Vec::<Value>::deserialize(de::value::SeqAccessDeserializer::new(items)).map(Value::from)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {

@@ -16,9 +16,22 @@ pub use std::time::Duration;
 pub struct Time(i64);
 
 impl Time {
+    pub const fn from_micros(micros: i64) -> Self {
+ Self(micros)
+ }
+
+ pub const fn as_micros(self) -> i64 {
+ self.0
+ }
+
     #[must_use]
     pub fn after(self, duration: Duration) -> Self {
         Self(self.0.saturating_add(duration.as_micros().try_into().unwrap_or(i64::MAX)))
+    }
+
+    #[must_use]
+    pub fn before(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(duration.as_micros().try_into().unwrap_or(i64::MAX)))
     }
 
     /// Zero if `earlier` is not.

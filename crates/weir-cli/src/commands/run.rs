@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use clap::{Args, ValueHint};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use weir_engine::{ComponentProgress, Ending, Failure, Program, StepEnded};
+use weir_engine::{ComponentProgress, Ending, Failure, Program, Reply, Signal, StepEnded};
 use weir_model::{Callee, FlowFile, Report};
 use weir_runtime::{Driver, Observer, Project};
 use weir_value::{Object, Time, Value, json, nearest};
@@ -28,6 +28,10 @@ pub(crate) struct Run {
     #[arg(short, long, value_name = "JSON|@FILE|-", allow_negative_numbers = true)]
     input: Option<String>,
 
+    /// A signal for the flow to receive, with its data. It may be repeated.
+    #[arg(long = "signal", value_name = "NAME[=JSON|@FILE]")]
+    signals: Vec<String>,
+
     /// Writes a line of JSON to FILE for each step as it ends.
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -41,12 +45,13 @@ impl Run {
     pub(crate) fn execute(self) -> Result<(), Stop> {
         let program = self.compile()?;
         let input = self.input.as_deref().map_or(Ok(Object::new().into()), input::read)?;
+        let signals = self.signals.iter().map(|signal| read_signal(signal)).collect::<Result<_, _>>()?;
         let trace = self.trace.as_deref().map(|path| self.create_trace(path));
         let mut console = Console { program: &program, trace: trace.transpose()?, meter: Meter::default() };
 
         let host_failed = |error: io::Error| Stop::Failed(Some(error.to_string()));
         let mut driver = Driver::new(Arc::new(render::log_line), cancel_on_signals().map_err(host_failed)?);
-        let ending = driver.run(&program, input, &mut console).map_err(host_failed)?;
+        let ending = driver.run(&program, input, signals, &mut console).map_err(host_failed)?;
         render::status("");
         let traced = console.trace.map_or(Ok(()), TraceFile::finish);
         match ending {
@@ -97,6 +102,11 @@ impl Run {
     }
 }
 
+fn read_signal(written: &str) -> Result<Signal, Stop> {
+ let (name, data) = written.split_once('=').unwrap_or((written, "null"));
+ Ok(Signal { name: name.into(), data: input::read(data)?, subscription: None })
+}
+
 fn find_by_id(project: &Project, id: &str) -> Result<Arc<FlowFile>, Stop> {
     match project.find_flow(id) {
         Some(Callee::Flow(file)) => Ok(file),
@@ -144,6 +154,14 @@ impl Observer for Console<'_> {
 
     fn cleanup_failed(&mut self, failure: &Failure) {
         render::cleanup_failure(failure, self.program);
+    }
+
+    fn replied(&mut self, Reply { status, body, .. }: &Reply) {
+        render::note(&format!("the flow replies {status} {}", body.abridged(1 << 10)));
+    }
+
+    fn stranded(&mut self, signal: &str) {
+        render::note(&format!("the run waits for the signal {signal:?}; give it with --signal, or use `weir serve`"));
     }
 
     fn cancelling(&mut self) {

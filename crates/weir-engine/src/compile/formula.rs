@@ -178,6 +178,7 @@ impl Compiler<'_, '_> {
         self.paths_read.iter_mut().for_each(|paths| paths.extend(expr.paths()));
         self.usage.whole_reads += usize::from(expr.reads_whole_pipeline());
         self.has_read_step |= expr.reads_context(Context::Step);
+        self.linker.reads_request |= expr.reads_context(Context::Request);
         self.reads_input |= expr.reads_context(Context::Input);
         Formula { expr, span: written.span }
     }

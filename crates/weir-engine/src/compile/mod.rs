@@ -19,6 +19,7 @@ use weir_model::step::Kind;
 use weir_model::{Callee, Catalog, Code, FlowFile, Name, Report, Role, Service, Span, Step};
 use weir_value::{Key, Text, text};
 
+use crate::admission::Keys;
 use crate::program::{CompiledFlow, FlowId, Node, NodeId, Site};
 use crate::steps::{self, Op};
 use crate::{Place, Program};
@@ -35,7 +36,7 @@ pub struct Compiled {
 
 pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
     let (ids, namesakes, files, flows, nodes) = Default::default();
-    let mut linker = Linker { catalog, ids, namesakes, files, flows, nodes, has_computed_call: false };
+    let mut linker = Linker { catalog, ids, namesakes, files, flows, nodes, has_computed_call: false, reads_request: false };
     linker.include(entry);
     let reports = linker.compile_included();
     if reports.iter().any(Report::has_errors) {
@@ -50,8 +51,8 @@ pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
         }
         linker.compile_included();
     }
-    let Linker { ids: flow_ids, flows, nodes, .. } = linker;
-    let program = Program { nodes, flows, flow_ids, vars: catalog.vars(), by_address: OnceLock::new() };
+    let Linker { ids: flow_ids, flows, nodes, reads_request, .. } = linker;
+    let program = Program { nodes, flows, flow_ids, vars: catalog.vars(), reads_request, by_address: OnceLock::new() };
     Compiled { program: Some(program), reports }
 }
 
@@ -67,6 +68,7 @@ struct Linker<'c> {
     flows: Vec<CompiledFlow>,
     nodes: Vec<Node>,
     has_computed_call: bool,
+    reads_request: bool,
 }
 
 impl Linker<'_> {
@@ -181,13 +183,14 @@ impl<'l, 'c> Compiler<'l, 'c> {
     }
 
     fn flow(mut self, file: Arc<FlowFile>) -> (CompiledFlow, Report) {
+        let keys = Keys::compile(&mut self, &file.flow);
         let root = steps::compile_flow(&mut self, &file.flow);
         self.names.warn_of_unset(&file.flow.pipeline, &mut self.report);
         let results = self.names.results_since(0);
         let results = self.names.are_all_known().then_some(results);
         let is_broken = self.report.has_errors();
         let label = self.site.place.flow.clone();
-        (CompiledFlow { label, file, root, is_broken, reads_input: self.reads_input, results }, self.report)
+        (CompiledFlow { label, file, root, is_broken, reads_input: self.reads_input, results, keys }, self.report)
     }
 
     /// Adds a node to the current step. No two of its nodes may have one `role`.
@@ -310,7 +313,16 @@ impl<'l, 'c> Compiler<'l, 'c> {
     pub(crate) fn streaming_service(&self, step: &Step) -> Option<&'static Service> {
         let Kind::Invoke(invoke) = &step.kind else { return None };
         let Callee::Service(service) = self.find(&invoke.service)? else { return None };
-        (!matches!(service.role, Role::Ordinary)).then_some(service)
+        matches!(service.role, Role::Source(_) | Role::Sink).then_some(service)
+    }
+
+    /// Refuses the step being compiled, if it is part of a run that is never recorded.
+    pub(crate) fn require_durability(&mut self, what: &str) {
+        let first = &self.linker.files[0];
+        if first.flow.durable == Some(false) {
+            let message = text!("{what} needs a recorded run, and `{}` has `durable: false`", first.id());
+            self.report.add(Code::Conflict, self.span(), message);
+        }
     }
 
     pub(crate) fn note_computed_call(&mut self) {

@@ -32,6 +32,8 @@ pub(crate) struct Fiber {
     pub mail: VecDeque<Mail>,
     /// Whether it works on a message of its parent's stream.
     pub is_message: bool,
+    /// Whether it, or one that forked it, does.
+    pub is_in_stream: bool,
     /// Those of the `parallel` that it is running.
     pub links: Vec<LinkState>,
     pub is_cancelled: bool,
@@ -155,6 +157,7 @@ impl Fiber {
             ended: VecDeque::new(),
             mail: VecDeque::new(),
             is_message: false,
+            is_in_stream: false,
             links: Vec::new(),
             is_cancelled: false,
             expired_deadlines: 0,

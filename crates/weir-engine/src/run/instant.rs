@@ -9,7 +9,7 @@ impl Machine<'_> {
     /// Does `node` here and now, unless it has to be started in the usual way.
     #[inline(always)]
     pub(crate) fn try_at_once(&mut self, node: NodeId) -> Option<Attempt<Outcome>> {
-        let is_free = !self.run.tracing && self.work.get() <= SLICE && !self.fiber.is_stopping();
+        let is_free = !self.is_tracing && self.work.get() <= SLICE && !self.fiber.is_stopping();
         (self.program[node].is_instant && is_free).then(|| self.do_at_once(node))
     }
 

@@ -11,7 +11,7 @@ use super::{Frame, Next, Outcome, Run, ScopeId, ScopeKind, Timer, Wait};
 use crate::compile::{Cast, Formula, Setting, Target};
 use crate::program::{NodeId, Site};
 use crate::steps::Progress;
-use crate::{Effect, Failure, Moment, Program, StepEnded, StepStatus};
+use crate::{Effect, Failure, Moment, Program};
 
 /// The work after which a fiber gives way, in units of about one step: a millisecond or so.
 pub(super) const SLICE: u64 = 50_000;
@@ -60,6 +60,8 @@ pub(crate) struct Machine<'t> {
     pub effects: &'t mut Vec<Effect>,
     /// The node whose operation is acting.
     pub(super) here: NodeId,
+    /// A durable run's history leaves out what streams do for each message.
+    pub(super) is_tracing: bool,
     pub(super) work: Cell<u64>,
     pub(super) interruption: Cell<Option<Interruption>>,
 }
@@ -73,7 +75,8 @@ impl<'t> Machine<'t> {
         effects: &'t mut Vec<Effect>,
     ) -> Self {
         let (program, work, interruption) = (surroundings.program, Cell::new(1), Cell::new(None));
-        Self { program, surroundings, run, id, fiber, effects, here: NodeId(0), work, interruption }
+        let is_tracing = run.tracing || (run.is_durable && !fiber.is_in_stream);
+        Self { program, surroundings, run, id, fiber, effects, here: NodeId(0), is_tracing, work, interruption }
     }
 
     pub(super) fn run(mut self) -> Pause {
@@ -118,8 +121,8 @@ impl<'t> Machine<'t> {
         let node = &self.program[id];
         let is_stopping = self.fiber.is_stopping();
         // The branches of a fork all start together, so even one that is stopped at once has started.
-        if self.run.tracing && node.is_traced && (!is_stopping || self.fiber.frames.is_empty()) {
-            self.push(Progress::Traced(self.run.now));
+        if self.is_tracing && node.is_traced && (!is_stopping || self.fiber.frames.is_empty()) {
+            self.push(Progress::Traced(self.run.now, self.pipeline_for_history()));
         }
         if is_stopping { Ok(Next::End(Outcome::Cancelled)) } else { node.op.start(self) }
     }
@@ -129,7 +132,10 @@ impl<'t> Machine<'t> {
         self.here = node;
         match progress {
             Progress::Shielded | Progress::Considering(_) => {}
-            Progress::Traced(started) => self.trace(started, &outcome),
+            Progress::Traced(started, input) => {
+ self.trace(started, input, &outcome);
+ outcome.failure().into_iter().for_each(|failure| self.note_setback(failure));
+ }
             Progress::Scoped(outer) => self.leave_scope(outer),
             Progress::Draining(verdict) => return Ok(self.drained(*verdict)),
             Progress::Compensating(compensation) => {
@@ -138,59 +144,6 @@ impl<'t> Machine<'t> {
             own => return self.program[node].op.resume(self, own, outcome),
         }
         Ok(Next::End(outcome))
-    }
-
-    fn trace(&mut self, started: Time, outcome: &Outcome) {
-        let failure = outcome.failure().cloned();
-        let status = match outcome {
-            Outcome::Skipped => StepStatus::Skipped,
-            Outcome::Cancelled => StepStatus::Cancelled,
-            _ if failure.is_some() => StepStatus::Failed,
-            _ => StepStatus::Succeeded,
-        };
-        let Site { place, type_name, .. } = self.site();
-        let (place, type_name, ended) = (place.clone(), (*type_name).into(), self.run.now);
-        self.record_trace(StepEnded { place, type_name, status, started, ended, failure });
-    }
-
-    /// Reports the end of a step, unless a look-ahead of `stages` around it holds that back.
-    pub(crate) fn record_trace(&mut self, mut step: StepEnded) {
-        let mut fiber = &mut *self.fiber;
-        loop {
-            let unheld =
-                fiber.frames.iter_mut().rev().try_fold(step, |step, frame| match &mut frame.progress {
-                    Progress::Stages(walk) => walk.hold_if_looking_ahead(step),
-                    _ => Some(step),
-                });
-            match (unheld, fiber.parent) {
-                (Some(unheld), Some(parent)) => (step, fiber) = (unheld, self.run.fibers.get_mut(parent.0)),
-                (unheld, _) => return self.effects.extend(unheld.map(Effect::Trace)),
-            }
-        }
-    }
-
-    /// For a state or a stage, whose end only its own step can tell.
-    #[inline]
-    pub(crate) fn trace_part(&mut self, node: NodeId, started: Time, outcome: impl FnOnce() -> Outcome) {
-        if self.run.tracing {
-            // An abandoned computation has not failed.
-            let outcome = self.interruption.get().map_or_else(outcome, |_| Outcome::Cancelled);
-            self.at(node, |machine| machine.trace(started, &outcome.of_container()));
-        }
-    }
-
-    /// For a part of a step that is passed over without being started.
-    #[inline]
-    pub(crate) fn trace_skipped(&mut self, node: NodeId) {
-        self.trace_ended(node, &Outcome::Skipped);
-    }
-
-    /// For a part of a step that is dealt with by the step itself.
-    #[inline]
-    pub(crate) fn trace_ended(&mut self, node: NodeId, outcome: &Outcome) {
-        if self.run.tracing {
-            self.at(node, |machine| machine.trace(machine.now(), outcome));
-        }
     }
 }
 
@@ -252,9 +205,16 @@ impl<'t> Machine<'t> {
         }
     }
 
-    /// Asks the host to perform a service. The top frame is resumed with the results in `fiber.result`.
-    pub(crate) fn call(&mut self, service: &'static str, input: Object) -> Next {
-        Next::Wait(Wait::Call(self.start_call(service, input, None)))
+    pub(crate) fn request_commit(&mut self) {
+        self.effects.extend(self.run.is_durable.then_some(Effect::Commit));
+    }
+
+    /// Has a durable run committed before the fiber starts another step.
+    pub(crate) fn checkpoint(&mut self) {
+        self.request_commit();
+        if self.run.is_durable {
+            self.work.update(|work| work.max(SLICE + 1));
+        }
     }
 
     /// Counts work that no step or expression did. Says whether it is time to give way.

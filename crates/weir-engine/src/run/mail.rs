@@ -1,14 +1,13 @@
 //! How a fiber that runs a stream hears from its components and from the calls that it makes itself.
 
 use serde::{Deserialize, Serialize};
-use weir_model::Session;
 use weir_value::{Object, Result, Value};
 
 use super::fiber::{Fiber, FiberId};
 use super::{Machine, Next, Outcome, Run, ScopeKind, Wait};
 use crate::program::NodeId;
 use crate::steps::Progress;
-use crate::{Call, CallId, Effect};
+use crate::CallId;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Mail {
@@ -50,7 +49,8 @@ impl Machine<'_> {
     pub(crate) fn fork_message(&mut self, position: u64, start: NodeId, message: Value) {
         let scope = self.run.scopes.open(ScopeKind::Message, message, self.fiber.scope);
         let child = self.fork_in(position, start, scope);
-        self.run.fibers.get_mut(child.0).is_message = true;
+        let child = self.run.fibers.get_mut(child.0);
+        (child.is_message, child.is_in_stream) = (true, true);
     }
 
     /// Hands `parcel` to the nearest stream, and waits until that has room again.
@@ -79,28 +79,5 @@ impl Machine<'_> {
         if self.run.fibers.find(sender.fiber.0).is_some_and(|fiber| is_waiting(fiber)) {
             self.run.wake(sender.fiber, Outcome::Done);
         }
-    }
-
-    /// Asks the host to perform a service. Unless the fiber waits for just this call, the answer comes as mail.
-    pub(crate) fn start_call(
-        &mut self,
-        service: &'static str,
-        input: Object,
-        session: Option<Session>,
-    ) -> CallId {
-        let id = CallId(self.run.next_serial());
-        let flow = self.site().place.flow.clone();
-        self.run.calls.insert(id, self.id);
-        self.effects.push(Effect::StartCall(Call { id, service, input, session, flow }));
-        id
-    }
-
-    /// Does nothing if the call has been answered.
-    pub(crate) fn cancel_call(&mut self, call: CallId) {
-        self.effects.extend(self.run.calls.remove(&call).map(|_| Effect::CancelCall(call)));
-    }
-
-    pub(crate) fn new_session(&mut self) -> u64 {
-        self.run.next_serial()
     }
 }

@@ -1,7 +1,9 @@
 //! A run: its state, and the turn that advances it.
 
 mod arena;
+mod calls;
 mod context;
+mod correction;
 mod fiber;
 mod forks;
 mod instant;
@@ -11,6 +13,9 @@ mod mail;
 mod saved;
 mod scheduler;
 mod scopes;
+mod setback;
+mod signals;
+mod tracing;
 mod undo_log;
 mod workbench;
 
@@ -24,43 +29,60 @@ pub(crate) use mail::{Mail, Parcel, Sender};
 pub use saved::LoadError;
 pub(crate) use scopes::{ScopeId, ScopeKind};
 use serde::{Deserialize, Serialize};
+pub(crate) use signals::Listening;
 pub(crate) use undo_log::{Compensation, Region};
 use weir_value::{Text, Time, Value};
 
 use self::arena::Arena;
+use self::calls::OpenCall;
 use self::scheduler::ReadyQueue;
 use self::scopes::Scopes;
+use self::signals::Signals;
 use self::undo_log::UndoLog;
 use crate::program::FlowId;
 use crate::steps::{Op, Progress};
 use crate::{CallId, ComponentProgress, Ending, Program};
 
 /// What a run begins with.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Start {
     pub id: Text,
     pub input: Value,
     pub now: Time,
     /// Whether to report the end of every step.
     pub tracing: bool,
+    /// Whether the host commits it. It then asks for commits, and reports the steps outside streams.
+    pub is_durable: bool,
+    /// Members of `$$.trigger`, which is otherwise `manual` at the time of the start.
+    pub trigger: Value,
+    /// `$$.request`
+    pub request: Value,
 }
 
 /// Every method must be given the [`Program`] that the run was made or loaded with.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Run {
     id: Text,
     started: Time,
     now: Time,
     tracing: bool,
+    is_durable: bool,
+    trigger: Value,
+    request: Value,
     /// The last number given to a call, a timer, a region or an undo record.
     serial: u64,
     /// The one that is running is taken out.
     fibers: Arena<Box<Fiber>>,
     ready: ReadyQueue,
     timers: BTreeSet<Timer>,
-    calls: BTreeMap<CallId, FiberId>,
+    calls: BTreeMap<CallId, OpenCall>,
+    signals: Signals,
     scopes: Scopes,
     undo_log: UndoLog,
+    /// The run as it was when a step failed that nothing could save, about to try that step again.
+    setback: Option<Box<Self>>,
+    /// Whether work has been undone since then, so that there is no going on.
+    has_undone: bool,
     ending: Option<Ending>,
 }
 
@@ -68,30 +90,13 @@ impl Run {
     /// The first fiber, which ends last.
     const ROOT: FiberId = FiberId(0);
 
-    pub fn new(program: &Program, Start { id, input, now, tracing }: Start) -> Self {
-        let mut run = Self::empty(id, now, tracing);
+    pub fn new(program: &Program, start: Start) -> Self {
+ let Start { id, input, now, tracing, is_durable, trigger, request } = start;
+        let mut run = Self { id, started: now, now, tracing, is_durable, trigger, request, ..Self::default() };
         let flow = &program[FlowId(0)];
         let scope = run.scopes.open_pipeline(input, flow.reads_input, 0);
         run.add_fiber(Fiber::new(flow.root, scope, None, Vec::new()));
         run
-    }
-
-    fn empty(id: Text, now: Time, tracing: bool) -> Self {
-        let (fibers, ready, timers, calls, scopes, undo_log) = Default::default();
-        Self {
-            id,
-            started: now,
-            now,
-            tracing,
-            serial: 0,
-            fibers,
-            ready,
-            timers,
-            calls,
-            scopes,
-            undo_log,
-            ending: None,
-        }
     }
 
     /// The components of the first stream that is under way, if any is.
@@ -113,6 +118,10 @@ impl Run {
     pub fn id(&self) -> &Text {
         &self.id
     }
+
+    pub fn started(&self) -> Time {
+ self.started
+ }
 
     fn next_serial(&mut self) -> u64 {
         self.serial += 1;

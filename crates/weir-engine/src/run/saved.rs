@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use weir_value::Text;
+use weir_value::{Packed, Piece, Shelf, Text};
 
 use super::{Next, Run};
 use crate::Program;
@@ -31,7 +31,8 @@ pub enum LoadError {
 }
 
 impl Run {
-    pub fn save(&self, program: &Program) -> Vec<u8> {
+    /// `shelf` is the one that the run was last saved or loaded with.
+    pub fn save(&self, program: &Program, shelf: &mut Shelf) -> Packed {
         let mut saved = Saved { addresses: Vec::new(), run: self.clone() };
         let mut positions = BTreeMap::new();
         for node in saved.run.node_ids() {
@@ -40,29 +41,30 @@ impl Run {
                 NodeId(saved.addresses.len() as u32 - 1)
             });
         }
-        let mut bytes = vec![FORMAT_VERSION];
-        rmp_serde::encode::write_named(&mut bytes, &saved).expect("a run is plain data");
-        bytes
+        let mut packed = shelf.pack(&saved);
+        packed.root.insert(0, FORMAT_VERSION);
+        packed
     }
 
     /// `program` must be compiled from the same flows as the one with which the run was saved.
-    pub fn load(program: &Program, bytes: &[u8]) -> Result<Self, LoadError> {
+    pub fn load(program: &Program, bytes: &[u8], pieces: Vec<Piece>) -> Result<(Self, Shelf), LoadError> {
         let [FORMAT_VERSION, encoded @ ..] = bytes else {
             return Err(LoadError::UnknownFormat(bytes.first().copied().unwrap_or_default()));
         };
-        let Saved { addresses, mut run } = rmp_serde::from_slice(encoded)?;
+        let (Saved { addresses, mut run }, shelf) = Shelf::unpack(encoded, pieces)?;
         for node in run.node_ids() {
             let address = addresses.get(node.0 as usize).cloned().unwrap_or_default();
             *node = program.node_at(&address).ok_or(LoadError::UnknownStep(address))?;
         }
-        Ok(run)
+        Ok((run, shelf))
     }
 
-    fn node_ids(&mut self) -> impl Iterator<Item = &mut NodeId> {
+    fn node_ids(&mut self) -> Vec<&mut NodeId> {
         let in_fibers = self.fibers.iter_mut().flat_map(|fiber| {
             let starting = if let Next::Start(node) = &mut fiber.next { Some(node) } else { None };
             fiber.frames.iter_mut().map(|frame| &mut frame.node).chain(starting)
         });
-        in_fibers.chain(self.undo_log.0.iter_mut().map(|record| &mut record.steps))
+        let in_undo_log = self.undo_log.0.iter_mut().map(|record| &mut record.steps);
+        in_fibers.chain(in_undo_log).chain(self.setback.iter_mut().flat_map(|run| run.node_ids())).collect()
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use weir_value::Time;
 
 use super::fiber::{EndedChild, Fiber, FiberId};
 use super::machine::{Interruption, Machine, Pause, SLICE, Surroundings};
-use super::{Mail, Next, Outcome, Run, Timer, Wait};
+use super::{Next, Outcome, Run, Timer, Wait};
 use crate::steps::Progress;
 use crate::{Effect, Ending, Event, Moment, Program, Turn};
 
@@ -19,7 +20,7 @@ pub(super) struct ReadyQueue {
 }
 
 impl ReadyQueue {
-    fn push(&mut self, id: FiberId, fiber: &Fiber, laps_later: u64) {
+    pub(super) fn push(&mut self, id: FiberId, fiber: &Fiber, laps_later: u64) {
         self.fibers.insert((self.lap + laps_later, fiber.order.clone()), id);
     }
 
@@ -36,24 +37,8 @@ impl Run {
         match event {
             Event::CancelRequested if self.ending.is_some() => {}
             Event::CancelRequested => self.cancel(Self::ROOT, effects),
-            Event::CallFinished(call, result) => {
-                let Some(id) = self.calls.remove(&call) else { return };
-                let fiber = self.fibers.get_mut(id.0);
-                if !matches!(fiber.next, Next::Wait(Wait::Call(_))) {
-                    return self.post(id, Mail::Answer(call, result));
-                }
-                let outcome = match (result, fiber.frames.last()) {
-                    (Ok(results), _) => {
-                        fiber.result = results.into();
-                        Outcome::Done
-                    }
-                    (Err(fault), caller) => {
-                        let caller = caller.expect("a call waits in its frame").node;
-                        Outcome::Failed(crate::Failure::new(fault, program[caller].site.place.clone()))
-                    }
-                };
-                self.wake(id, outcome);
-            }
+            Event::CallFinished(call, result) => self.finish_call(program, call, result, effects),
+            Event::Signalled(signal) => self.hear(signal, effects),
         }
     }
 
@@ -73,9 +58,21 @@ impl Run {
             match self.ready.pop() {
                 Some(id) => self.run_fiber(id, &surroundings, effects),
                 None if self.fire_next_timers(effects) => {}
-                None => return Turn::Waiting { until: self.timers.first().map(|timer| timer.at) },
+                None => return Turn::Waiting { until: self.next_timer() },
             }
         }
+    }
+
+    pub fn next_timer(&self) -> Option<Time> {
+        self.timers.first().map(|timer| timer.at)
+    }
+
+    /// Evaluates something as the first fiber would, and changes nothing.
+    pub(crate) fn inspect<T>(&mut self, program: &Program, moment: Moment<'_>, look: impl FnOnce(&mut Machine<'_>) -> T) -> T {
+        let (surroundings, mut fiber) = (Surroundings::new(program, moment), self.fibers.take(Self::ROOT.0));
+        let seen = look(&mut Machine::new(&surroundings, self, Self::ROOT, &mut fiber, &mut Vec::new()));
+        self.fibers.put_back(Self::ROOT.0, fiber);
+        seen
     }
 
     fn run_fiber(&mut self, id: FiberId, surroundings: &Surroundings<'_>, effects: &mut Vec<Effect>) {
@@ -138,7 +135,7 @@ impl Run {
 
     /// Fires the timers of the earliest instant, if it has come.
     fn fire_next_timers(&mut self, effects: &mut Vec<Effect>) -> bool {
-        let Some(instant) = self.timers.first().map(|timer| timer.at).filter(|&at| at <= self.now) else {
+        let Some(instant) = self.next_timer().filter(|&at| at <= self.now) else {
             return false;
         };
         while let Some(&timer) = self.timers.first().filter(|timer| timer.at == instant) {

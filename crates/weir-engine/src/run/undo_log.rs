@@ -79,6 +79,7 @@ impl Machine<'_> {
         let Some(record) = self.run.undo_log.take_latest(compensation.region) else {
             return Next::End(Outcome::of_exit(compensation.first_failure));
         };
+        self.forget_setback();
         self.push(Progress::Compensating(Compensation { serial: record.serial, ..compensation }));
         self.push(Progress::Shielded);
         self.use_scope(record.scope);

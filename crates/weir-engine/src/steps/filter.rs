@@ -24,10 +24,12 @@ impl ErrorFilter {
         Self { codes, when: when.as_ref().map(|when| compiler.expression(when)) }
     }
 
+    pub(super) fn has_code_of(&self, failure: &Failure) -> bool {
+        self.codes.as_ref().is_none_or(|codes| codes.iter().any(|code| failure.fault().matches(code)))
+    }
+
     pub(super) fn takes(&self, machine: &mut Machine<'_>, failure: &Failure) -> Attempt<bool> {
-        let has_code =
-            self.codes.as_ref().is_none_or(|codes| codes.iter().any(|code| failure.fault().matches(code)));
-        Ok(has_code && self.when.as_ref().map_or(Ok(true), |when| machine.test_about(when, failure))?)
+        Ok(self.has_code_of(failure) && self.when.as_ref().map_or(Ok(true), |when| machine.test_about(when, failure))?)
     }
 
     /// The position of the first of `filters` that takes `failure`.

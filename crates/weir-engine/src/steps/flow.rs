@@ -39,6 +39,12 @@ pub(crate) fn compile_flow(compiler: &mut Compiler<'_, '_>, flow: &weir_model::F
 
 impl Flow {
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        self.check_input(machine)?;
+        let region = machine.open_region();
+        machine.enter(Progress::Flow(Phase::Running(region)), self.body)
+    }
+
+    pub(crate) fn check_input(&self, machine: &Machine<'_>) -> Attempt<()> {
         for (name, Declared { kind, optional }) in self.input.iter() {
             let problem = match machine.bare_pipeline().get(name) {
                 None | Some(Value::Null) if *optional => continue,
@@ -50,8 +56,7 @@ impl Flow {
             };
             return Err(machine.fail_at(Fault::input(problem), name.span));
         }
-        let region = machine.open_region();
-        machine.enter(Progress::Flow(Phase::Running(region)), self.body)
+        Ok(())
     }
 
     pub(super) fn resume(&self, machine: &mut Machine<'_>, phase: Phase, outcome: Outcome) -> Attempt {

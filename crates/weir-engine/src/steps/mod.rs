@@ -4,6 +4,7 @@
 //! child or a wait. It is then `resume`d with that progress and the outcome.
 
 mod branch;
+mod checkpoint;
 mod condition;
 mod exit;
 mod filter;
@@ -14,7 +15,9 @@ mod linked;
 mod r#loop;
 mod map;
 mod parallel;
+mod pick;
 mod repeat;
+mod reply;
 mod retry;
 mod scope;
 mod script;
@@ -33,7 +36,7 @@ pub(crate) use sequence::Block;
 use serde::{Deserialize, Serialize};
 use weir_model::step::{Common, Kind};
 use weir_model::{Code, Step};
-use weir_value::Time;
+use weir_value::{Time, Value};
 
 use crate::Failure;
 use crate::compile::{Compiler, Fence};
@@ -54,8 +57,8 @@ macro_rules! operations {
         /// What a frame remembers. It never holds a node's id, only positions within its own step.
         #[derive(Debug, Clone, Serialize, Deserialize)]
         pub(crate) enum Progress {
-            /// When the step started.
-            Traced(Time),
+            /// When the step started and, for the history, on what.
+            Traced(Time, Value),
             /// The scope to return to.
             Scoped(ScopeId),
             /// Stops from further down the stack wait until this frame has gone.
@@ -104,6 +107,7 @@ operations! {
         Map(map::Map),
         Condition(condition::Condition),
         Wait(wait::Wait),
+        Reply(reply::Reply),
         Exit(exit::Exit),
         Throw(throw::Throw),
         Compensate(undo::Compensate),
@@ -128,6 +132,8 @@ operations! {
         Stream(stream::Stream, Box<stream::Flowing>),
         Source(stream::source::Source, Box<stream::source::Reading>),
         Script(script::Script, Option<Failure>),
+        Pick(pick::Pick, Box<pick::Picking>),
+        Checkpoint(checkpoint::Checkpoint, ()),
         Flow(flow::Flow, flow::Phase),
         Timeout(timeout::Timeout, Box<timeout::Deadline>),
         Retry(retry::Retry, retry::Attempts),
@@ -165,6 +171,27 @@ impl Op {
             Self::Invoke(invoke) => !invoke.is_computed_inline(),
             _ => true,
         }
+    }
+
+    /// Whether a frame of this operation is sure to hand `failure` on, having done nothing about it.
+    pub(crate) fn lets_through(&self, progress: &Progress, failure: &Failure) -> bool {
+        match (self, progress) {
+            (Self::Sequence(sequence), Progress::Sequence(_)) => sequence.ends_on_failure(),
+            (Self::Repeat(repeat), Progress::Repeat(_)) => repeat.ends_on_failure(),
+            (Self::Try(attempt), Progress::Try(phase)) => attempt.lets_through(phase, failure),
+            (Self::States(states), Progress::States(visit)) => states.lets_through(visit, failure),
+            (_, Progress::Traced(..) | Progress::Scoped(_) | Progress::Flow(flow::Phase::Running(_))) => true,
+            (_, Progress::Block(_) | Progress::Branch(()) | Progress::Scope(()) | Progress::Pick(_)) => true,
+            (_, Progress::Loop(_) | Progress::Parallel(_) | Progress::Stages(_) | Progress::Then(())) => true,
+            (_, Progress::Invoke(()) | Progress::Linked(_) | Progress::Timeout(_)) => true,
+            (_, Progress::Undoable(_) | Progress::Checkpoint(())) => true,
+            _ => false,
+        }
+    }
+
+    /// For an operation whose progress counts on the number and the order of its parts.
+    pub(crate) fn has_fixed_parts(&self) -> bool {
+        matches!(self, Self::States(_) | Self::Parallel(_) | Self::Stages(_) | Self::Stream(_) | Self::Pick(_))
     }
 }
 
@@ -204,7 +231,7 @@ fn with_policies(
     step: &Step,
     own: impl FnOnce(&mut Compiler<'_, '_>) -> Op,
 ) -> NodeId {
-    let Common { name, condition, join, suppress_join_failure, timeout, retry, undo, .. } = &step.common;
+    let Common { name, condition, join, suppress_join_failure, timeout, retry, undo, checkpoint, .. } = &step.common;
     let outer = compiler.within;
     compiler.within.suppressed_join_failure = suppress_join_failure.unwrap_or(outer.suppressed_join_failure);
     let (writes_before, sources_before) = (compiler.names.write_count(), compiler.links.source_count());
@@ -224,6 +251,9 @@ fn with_policies(
     if let Some(undo) = undo {
         node = undo::Undoable::wrap(compiler, step, undo, writes_before, node);
     }
+    if *checkpoint {
+ node = compiler.add("checkpoint", checkpoint::Checkpoint(node));
+ }
     if let Some(condition) = condition {
         node = condition::Condition::wrap(compiler, condition, node);
     }
@@ -249,6 +279,9 @@ fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
         Kind::Loop(each) => r#loop::Loop::compile(compiler, each).into(),
         Kind::Repeat(repeat) => repeat::Repeat::compile(compiler, repeat).into(),
         Kind::Wait(wait) => wait::Wait::compile(compiler, wait).into(),
+        Kind::Receive(receive) => pick::Pick::compile_receive(compiler, receive).into(),
+        Kind::Pick(pick) => pick::Pick::compile(compiler, pick).into(),
+        Kind::Reply(reply) => reply::Reply::compile(compiler, reply).into(),
         Kind::Exit(exit) => exit::Exit::compile(compiler, exit).into(),
         Kind::Try(attempt) => r#try::Try::compile(compiler, attempt).into(),
         Kind::Throw(throw) => throw::Throw::compile(compiler, throw).into(),

@@ -14,7 +14,8 @@ use crate::run::{Attempt, Machine, Next, Outcome, ScopeId, Wait};
 #[derive(Debug)]
 pub(crate) struct Parallel {
     branches: Vec<NodeId>,
-    link_count: usize,
+    /// Where each link leads from and to.
+    pub links: Vec<(Text, Text)>,
     /// With the name of each branch.
     into: Option<(Target, Vec<Text>)>,
 }
@@ -29,12 +30,13 @@ impl Parallel {
         compiler.links.close(&mut compiler.report);
         let into =
             parallel.into.as_ref().map(|into| (compiler.result_path(into), branch_names(compiler, parallel)));
-        Self { branches, link_count: parallel.links.len(), into }
+        let links = parallel.links.iter().map(|link| (link.from.value.clone(), link.to.value.clone()));
+ Self { branches, links: links.collect(), into }
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         machine.reserve_children(self.branches.len())?;
-        machine.fiber.links = vec![Default::default(); self.link_count];
+        machine.fiber.links = vec![Default::default(); self.links.len()];
         let mut copies = Vec::new();
         for (position, &branch) in (0..).zip(&self.branches) {
             match self.into {

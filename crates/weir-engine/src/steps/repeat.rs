@@ -48,6 +48,10 @@ impl Repeat {
         }
     }
 
+    pub(super) fn ends_on_failure(&self) -> bool {
+ self.repeat_on.is_none() && (self.while_true.is_some() || self.until.is_some())
+ }
+
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         let most = machine
             .optional_setting(&self.count)?
@@ -71,7 +75,7 @@ impl Repeat {
             Outcome::Failed(failure) => match self.repeat_on {
                 Some(Signal::Failure) => passes.last_failure = Some(failure),
                 Some(Signal::Success) => return Ok(Next::DONE),
-                None if self.while_true.is_some() || self.until.is_some() => return Err(failure),
+                None if self.ends_on_failure() => return Err(failure),
                 None => {}
             },
             Outcome::Exited(Exit::Loop(failure)) => return Ok(Next::End(Outcome::of_exit(failure))),

@@ -31,7 +31,7 @@ struct Policy {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attempts {
     /// By policy. Empty until one is needed.
-    retries: Box<[u32]>,
+    retries: Vec<u32>,
     is_pausing: bool,
 }
 
@@ -64,9 +64,7 @@ impl Retry {
         let filters = self.policies.iter().map(|policy| &policy.filter);
         let Some(position) = ErrorFilter::first(filters, machine, &failure)? else { return Err(failure) };
         let policy = &self.policies[position];
-        if retries.is_empty() {
-            retries = vec![0; self.policies.len()].into();
-        }
+        retries.resize(self.policies.len(), 0);
         // What is too large once is too large again.
         let is_futile = policy.filter.codes.is_none() && failure.fault().code() == code::TOO_LARGE;
         if is_futile || i64::from(retries[position]) >= machine.setting(&policy.count)? {

@@ -11,7 +11,7 @@ use crate::run::{Attempt, Exit, Machine, Next, Outcome};
 
 /// Its progress is the position of the next step.
 #[derive(Debug)]
-pub(crate) struct Block(pub(super) Vec<NodeId>);
+pub(crate) struct Block(pub Vec<NodeId>);
 
 impl Block {
     pub(crate) fn new(steps: Vec<NodeId>) -> Self {
@@ -69,6 +69,10 @@ impl Sequence {
         let steps = compiler.inside(|within| within.a_parent = true, compile);
         Self { exit_on: sequence.exit_on, steps }
     }
+
+    pub(super) fn ends_on_failure(&self) -> bool {
+ self.exit_on == ExitOn::Failure
+ }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         self.resume(machine, Position { next: 0, last_failure: None }, Outcome::Skipped)

@@ -110,6 +110,11 @@ impl States {
         (0..is_reached.len()).filter(move |&position| !is_reached[position])
     }
 
+    pub(super) fn lets_through(&self, visit: &Visit, failure: &Failure) -> bool {
+        let catches = &self.states[visit.state as usize].catches;
+        visit.failure().is_none() && !catches.iter().any(|catch| catch.filter.has_code_of(failure))
+    }
+
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         self.visit(machine, self.start, 0)
     }

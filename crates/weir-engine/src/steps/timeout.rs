@@ -19,7 +19,7 @@ pub(crate) struct Deadline {
     pub timer: Timer,
     /// Set by the scheduler, which thereby stops everything above this frame.
     pub has_passed: bool,
-    limit: Duration,
+    pub limit: Duration,
 }
 
 impl Timeout {

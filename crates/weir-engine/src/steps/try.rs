@@ -94,6 +94,11 @@ impl Try {
         }
     }
 
+    pub(super) fn lets_through(&self, phase: &Phase, failure: &Failure) -> bool {
+        let has_handler = self.handlers.iter().any(|handler| handler.filter.has_code_of(failure));
+        matches!(phase, Phase::Attempting(_)) && !has_handler && self.finally.is_none()
+    }
+
     fn handle(&self, machine: &mut Machine<'_>, region: Region, failure: Failure) -> Attempt {
         match self.choose_handler(machine, &failure) {
             Ok(Some(handler)) => {

@@ -1,6 +1,6 @@
 //! The `wait` step.
 
-use weir_model::{Code, step};
+use weir_model::{Code, Template, step};
 use weir_value::{Duration, Time};
 
 use crate::compile::{Compiler, Setting};
@@ -14,23 +14,32 @@ pub(crate) enum Wait {
 
 impl Wait {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, wait: &step::Wait) -> Self {
-        let span = compiler.span();
-        match (&wait.duration, &wait.time) {
-            (Some(duration), None) => return Self::For(compiler.setting(&duration.0)),
-            (None, Some(time)) => return Self::Until(compiler.setting(&time.0)),
-            (None, None) => compiler.report.add(Code::MissingKey, span, "`wait` needs `for` or `at`"),
-            (Some(_), Some(time)) => {
-                compiler.report.add(Code::Conflict, time.0.span, "`wait` takes `for` or `at`, not both")
-            }
-        };
-        Self::For(Setting::Fixed(Duration::ZERO))
+        Self::compile_if_given(compiler, &wait.duration, &wait.time).unwrap_or_else(|| {
+            compiler.report.add(Code::MissingKey, compiler.span(), "`wait` needs `for` or `at`");
+            Self::For(Setting::Fixed(Duration::ZERO))
+        })
+    }
+
+    pub(super) fn compile_if_given(
+        compiler: &mut Compiler<'_, '_>,
+        duration: &Option<weir_model::Duration>,
+        time: &Option<Template>,
+    ) -> Option<Self> {
+        if let (Some(_), Some(time)) = (duration, time) {
+            compiler.report.add(Code::Conflict, time.0.span, "`wait` takes `for` or `at`, not both");
+        }
+        let duration = duration.as_ref().map(|duration| Self::For(compiler.setting(&duration.0)));
+        duration.or_else(|| time.as_ref().map(|time| Self::Until(compiler.setting(&time.0))))
+    }
+
+    pub(super) fn duration(&self, machine: &Machine<'_>) -> Attempt<Duration> {
+        match self {
+            Self::For(duration) => machine.setting(duration),
+            Self::Until(time) => Ok(machine.setting(time)?.since(machine.now())),
+        }
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
-        let duration = match self {
-            Self::For(duration) => machine.setting(duration)?,
-            Self::Until(time) => machine.setting(time)?.since(machine.now()),
-        };
-        Ok(machine.sleep(duration))
+        Ok(machine.sleep(self.duration(machine)?))
     }
 }

@@ -1,6 +1,7 @@
 //! Steps: what all of them share, and the table of their types.
 
 mod errors;
+mod messages;
 mod parallel;
 mod stages;
 mod states;
@@ -8,6 +9,7 @@ mod stream;
 mod structured;
 
 pub use errors::*;
+pub use messages::*;
 pub use parallel::*;
 pub use stages::*;
 pub use states::*;
@@ -127,6 +129,9 @@ step_types! {
     "loop" => Loop,
     "repeat" => Repeat,
     "wait" => Wait,
+    "receive" => Receive,
+    "pick" => Pick,
+    "reply" => Reply,
     "exit" => Exit,
     "try" => Try,
     "throw" => Throw,

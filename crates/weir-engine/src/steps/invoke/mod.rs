@@ -19,6 +19,7 @@ pub(crate) struct Invoke {
     /// `None` puts each result under its own name.
     outputs: Option<Vec<(Text, Target)>>,
     has_undo: bool,
+    is_repeatable: bool,
 }
 
 #[derive(Debug)]
@@ -51,8 +52,12 @@ impl Invoke {
         };
         let results = compiler.results_of(&invoke.service);
         let outputs = compile_outputs(compiler, invoke, results);
-        callee
-            .map_or_else(|| Block::new(Vec::new()).into(), |callee| Self { callee, outputs, has_undo }.into())
+        let is_repeatable = invoke.repeatable != Some(false);
+        if !is_repeatable && matches!(callee, Some(Callee::Flow(_))) {
+            let message = "`repeatable: false` is for a service; set it on the steps of that flow";
+            compiler.report.add(Code::Misplaced, invoke.service.span, message);
+        }
+        callee.map_or_else(|| Block::new(Vec::new()).into(), |callee| Self { callee, outputs, has_undo, is_repeatable }.into())
     }
 
     pub(super) fn is_computed_inline(&self) -> bool {
@@ -70,7 +75,7 @@ impl Invoke {
         match &self.callee {
             Callee::Service(call) if call.service.has_effects => {
                 machine.push(Progress::Invoke(()));
-                Ok(machine.call(call.service.name, inputs))
+                Ok(machine.call(call.service, inputs, self.is_repeatable))
             }
             Callee::Service(call) => {
                 let (results, failure) = call.compute(machine, inputs);

@@ -126,6 +126,7 @@ impl Pump<'_, '_> {
         let component = &self.components[position];
         self.machine.trace_ended(component.node, if holds { &Outcome::Done } else { &Outcome::Skipped });
         if holds {
+            self.machine.request_commit();
             self.send(position, object! {"hit" => hit, "counts" => counts}, rounds)?;
         }
         Ok(true)

@@ -1,0 +1,99 @@
+//! The calls that a run has asked its host to make, and what becomes of them in a crash.
+
+use serde::{Deserialize, Serialize};
+use weir_model::{Order, Role, Service, Session};
+use weir_value::{Fault, Object, Result, code};
+
+use super::fiber::FiberId;
+use super::{Machine, Mail, Next, Outcome, Run, Wait};
+use crate::{Call, CallId, Effect, Failure, Program};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct OpenCall {
+    fiber: FiberId,
+    /// Whether the run is committed before the call starts, and again with its answer.
+    is_recorded: bool,
+    /// What to make again after a crash. `None` if that is not allowed, or the run is not durable.
+    again: Option<Call>,
+}
+
+impl Run {
+    /// For a run that was loaded after its host had stopped: deals with the calls that were under way.
+    pub fn recover(&mut self, program: &Program, effects: &mut Vec<Effect>) {
+        for (id, OpenCall { again, .. }) in self.calls.clone() {
+            match again {
+                Some(call) => effects.push(Effect::StartCall(call)),
+                None => {
+                    let message = "the call was interrupted, and is not `repeatable`; it may have had its effect";
+                    self.finish_call(program, id, Err(Fault::new(code::OUTCOME_UNKNOWN, message)), effects);
+                }
+            }
+        }
+    }
+
+    pub(super) fn finish_call(
+        &mut self,
+        program: &Program,
+        call: CallId,
+        result: Result<Object>,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Some(OpenCall { fiber: id, is_recorded, .. }) = self.calls.remove(&call) else { return };
+        effects.extend(is_recorded.then_some(Effect::Commit));
+        let fiber = self.fibers.get_mut(id.0);
+        if !matches!(fiber.next, Next::Wait(Wait::Call(_))) {
+            return self.post(id, Mail::Answer(call, result));
+        }
+        let outcome = match result {
+            Ok(results) => {
+                fiber.result = results.into();
+                Outcome::Done
+            }
+            Err(fault) => {
+                let caller = fiber.frames.last().expect("a call waits in its frame").node;
+                Outcome::Failed(Failure::new(fault, program[caller].site.place.clone()))
+            }
+        };
+        self.wake(id, outcome);
+    }
+}
+
+impl Machine<'_> {
+    /// Asks the host to perform a service. The top frame is resumed with the results in `fiber.result`.
+    pub(crate) fn call(&mut self, service: &Service, input: Object, is_repeatable: bool) -> Next {
+        let counts = !matches!(service.role, Role::Inward) && !self.fiber.is_in_stream;
+        let call = self.new_call(service.name, input, None);
+        Next::Wait(Wait::Call(self.open_call(call, counts || !is_repeatable, is_repeatable)))
+    }
+
+    /// Gives an order to a source or a sink. Unless the fiber waits for just this call, the answer comes as mail.
+    pub(crate) fn start_call(&mut self, service: &str, input: Object, session: Option<Session>) -> CallId {
+        // No earlier checkpoint could be resumed, once the spool has become the file.
+        let publishes = session.as_ref().is_some_and(|session| session.order == Order::Publish);
+        let call = self.new_call(service, input, session);
+        self.open_call(call, publishes, true)
+    }
+
+    fn new_call(&mut self, service: &str, input: Object, session: Option<Session>) -> Call {
+        let (id, flow) = (CallId(self.run.next_serial()), self.site().place.flow.clone());
+        Call { id, service: service.into(), input, session, flow }
+    }
+
+    fn open_call(&mut self, call: Call, wants_record: bool, is_repeatable: bool) -> CallId {
+        let (id, is_recorded) = (call.id, wants_record && self.run.is_durable);
+        let again = (is_repeatable && self.run.is_durable).then(|| call.clone());
+        self.run.calls.insert(id, OpenCall { fiber: self.id, is_recorded, again });
+        self.effects.extend(is_recorded.then_some(Effect::Commit));
+        self.effects.push(Effect::StartCall(call));
+        id
+    }
+
+    /// Does nothing if the call has been answered.
+    pub(crate) fn cancel_call(&mut self, call: CallId) {
+        self.effects.extend(self.run.calls.remove(&call).map(|_| Effect::CancelCall(call)));
+    }
+
+    pub(crate) fn new_session(&mut self) -> u64 {
+        self.run.next_serial()
+    }
+}

@@ -1,0 +1,81 @@
+//! The flows of a project, as a server offers them at one time.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use weir_model::{Code, FlowFile, Report, Settings};
+use weir_value::{Text, text};
+
+use crate::{Project, Version, read_flow};
+
+#[derive(Clone, Default)]
+pub struct Deployment {
+    /// By id.
+    pub flows: BTreeMap<Text, Arc<Version>>,
+    /// Of the files that have errors or warnings.
+    pub reports: Vec<Report>,
+    pub settings: Settings,
+}
+
+impl Deployment {
+    /// A flow that is broken, or calls one that is, keeps its version from `previous`. If `weir.yaml` is
+    /// broken, they all do.
+    pub fn load(root: &Path, previous: Option<&Self>) -> io::Result<Self> {
+        let project = Project::open(root.to_owned())?;
+        let reports: Vec<_> = project.settings_report().into_iter().cloned().collect();
+        if reports.iter().any(Report::has_errors) {
+            return Ok(Self { reports, ..previous.cloned().unwrap_or_default() });
+        }
+        let mut deployment = Self { settings: project.settings().clone(), ..Self::default() };
+        deployment.note(reports);
+        for (id, namesakes) in project.flows() {
+            match &namesakes[..] {
+                [file] => deployment.add(Arc::clone(file), &project, previous),
+                several => deployment.note(several.iter().map(|file| report_namesake(id, file))),
+            }
+        }
+        let served: Vec<_> = deployment.flows.values().map(|version| version.file().source().name.clone()).collect();
+        for (id, old) in previous.iter().flat_map(|previous| &previous.flows) {
+            // A file that is half written may not look like a flow at all.
+            let name = &old.file().source().name;
+            if !deployment.flows.contains_key(id)
+                && !served.contains(name)
+                && let Ok(file) = read_flow(Path::new(name.as_str()))
+            {
+                deployment.flows.insert(id.clone(), Arc::clone(old));
+                deployment.note([file.report]);
+            }
+        }
+        Ok(deployment)
+    }
+
+    fn add(&mut self, file: Arc<FlowFile>, project: &Project, previous: Option<&Self>) {
+        let compiled = weir_engine::compile(file, project);
+        self.note(compiled.reports);
+        if let Some(version) = compiled.program.map(Version::new) {
+            let old = previous.and_then(|previous| previous.flows.get(version.flow_id()));
+            let version = old.filter(|old| old.id() == version.id()).cloned().unwrap_or_else(|| Arc::new(version));
+            self.flows.insert(version.flow_id().clone(), version);
+        }
+    }
+
+    /// A flow is reported on again with each of its callers. The fullest report stays.
+    fn note(&mut self, reports: impl IntoIterator<Item = Report>) {
+        for report in reports.into_iter().filter(|report| !report.diagnostics().is_empty()) {
+            match self.reports.iter_mut().find(|known| known.source.name == report.source.name) {
+                Some(known) if known.diagnostics().len() < report.diagnostics().len() => *known = report,
+                Some(_) => {}
+                None => self.reports.push(report),
+            }
+        }
+    }
+}
+
+fn report_namesake(id: &str, file: &FlowFile) -> Report {
+    let mut report = file.report.clone();
+    let span = file.flow.name.as_ref().map_or((0..0).into(), |name| name.span);
+    report.add(Code::Duplicate, span, text!("more than one file defines `{id}`, so none of them is served"));
+    report
+}

@@ -1,0 +1,133 @@
+//! The calls that one run has under way, and the sessions that they have opened.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+
+use tokio::task::{AbortHandle, JoinSet};
+use weir_engine::{Call, CallId, Event};
+use weir_services::{Reply, Request, Services, StateCall};
+use weir_value::{Fault, Object, Result, Text, code, text};
+
+use super::Host;
+use super::journal::Journal;
+
+pub(super) struct Calls {
+    services: Services,
+    run: Text,
+    running: JoinSet<Result<Object>>,
+    ids: HashMap<tokio::task::Id, CallId>,
+    handles: HashMap<CallId, AbortHandle>,
+    sessions: BTreeSet<u64>,
+}
+
+impl Calls {
+    pub(super) fn new(services: Services, run: Text) -> Self {
+        let (running, ids, handles, sessions) = Default::default();
+        Self { services, run, running, ids, handles, sessions }
+    }
+
+    pub(super) fn are_under_way(&self) -> bool {
+        !self.handles.is_empty()
+    }
+
+    pub(super) fn has_sessions(&self) -> bool {
+        !self.sessions.is_empty()
+    }
+
+    /// Gives the answer, if there is one at once.
+    pub(super) fn start(&mut self, call: Call, host: &Host, journal: Option<&mut Journal>) -> Option<Event> {
+        let Call { id, service, input, session, flow } = call;
+        self.sessions.extend(session.as_ref().map(|session| session.id));
+        let reply = match (StateCall::of(&service, &input), weir_services::find(&service)) {
+            (Some(call), _) => keep_state(call, host.clone(), journal),
+            (None, Some(service)) => self.services.perform(Request { service, input, run: self.run.clone(), flow, session }),
+            (None, None) => Reply::Now(Err(Fault::new(code::UNSUPPORTED, text!("no service named `{service}`")))),
+        };
+        let handle = match reply {
+            Reply::Now(result) => return Some(Event::CallFinished(id, result)),
+            Reply::Later(result) => self.running.spawn(result),
+        };
+        self.ids.insert(handle.id(), id);
+        self.handles.insert(id, handle);
+        None
+    }
+
+    pub(super) fn cancel(&mut self, call: CallId) {
+        if let Some(handle) = self.handles.remove(&call) {
+            self.ids.remove(&handle.id());
+            handle.abort();
+        }
+    }
+
+    /// Never, if no call is under way. Nothing is lost if it is dropped.
+    pub(super) async fn next_answer(&mut self) -> Event {
+        while let Some(ended) = self.running.join_next_with_id().await {
+            if let Some(answer) = self.answer(ended) {
+                return answer;
+            }
+        }
+        std::future::pending().await
+    }
+
+    pub(super) fn ready_answer(&mut self) -> Option<Event> {
+        loop {
+            let ended = self.running.try_join_next_with_id()?;
+            if let Some(answer) = self.answer(ended) {
+                return Some(answer);
+            }
+        }
+    }
+
+    /// `None` for a call that has been cancelled.
+    fn answer(&mut self, ended: Result<(tokio::task::Id, Result<Object>), tokio::task::JoinError>) -> Option<Event> {
+        let (task, result) =
+            ended.unwrap_or_else(|panic| (panic.id(), Err(Fault::new(code::OUTCOME_UNKNOWN, text!("{panic}")))));
+        let call = self.ids.remove(&task)?;
+        self.handles.remove(&call);
+        Some(Event::CallFinished(call, result))
+    }
+
+    pub(super) fn close_session(&mut self, session: u64) {
+        self.sessions.remove(&session);
+        self.services.close(&self.run, session);
+    }
+
+    /// A commit may count on what the sessions have written only after this.
+    pub(super) fn flush_sessions(&self) -> io::Result<()> {
+        let flush = || self.sessions.iter().try_for_each(|&session| self.services.flush(&self.run, session));
+        if self.has_sessions() { tokio::task::block_in_place(flush) } else { Ok(()) }
+    }
+
+    /// For a durable run, which somebody else will go on with.
+    pub(super) fn suspend_sessions(&mut self) {
+        std::mem::take(&mut self.sessions).into_iter().for_each(|session| self.services.suspend(&self.run, session));
+    }
+}
+
+impl Drop for Calls {
+    fn drop(&mut self) {
+        self.sessions.iter().for_each(|&session| self.services.close(&self.run, session));
+    }
+}
+
+/// A durable run's values go into its next commit.
+fn keep_state(call: StateCall, host: Host, journal: Option<&mut Journal>) -> Reply {
+    let (StateCall::Get { key, .. } | StateCall::Set { key, .. }) = &call;
+    let name = text!("state:{key}");
+    let unreachable = |refusal| Fault::new(code::CONNECTION, text!("{refusal}"));
+    match (call, journal) {
+        (StateCall::Get { default, .. }, Some(journal)) if let Some(own) = journal.entry(&name) => {
+            Reply::Now(Ok(StateCall::results(own.clone(), default)))
+        }
+        (StateCall::Get { default, .. }, _) => Reply::Later(Box::pin(async move {
+            host.entry(name).await.map(|found| StateCall::results(found, default)).map_err(unreachable)
+        })),
+        (StateCall::Set { value, .. }, Some(journal)) => {
+            journal.set_entry(name, value);
+            Reply::Now(Ok(Object::new()))
+        }
+        (StateCall::Set { value, .. }, None) => Reply::Later(Box::pin(async move {
+            host.set_entry(name, value).await.map(|()| Object::new()).map_err(unreachable)
+        })),
+    }
+}

@@ -1,0 +1,120 @@
+//! Gathers what a durable run's next commit has to say.
+
+use std::collections::BTreeMap;
+
+use weir_engine::{Effect, Ending, Program, Run, StepEnded};
+use weir_store::{Chapter, Commit, Document, Hold, RunId, Status};
+use weir_value::{Duration, Shelf, Text, Time, Value, encode};
+
+use super::orders::stored_form;
+
+/// How long a run works on without a commit, if nothing asks for one. This is a stream's checkpoint.
+const COMMIT_INTERVAL: Duration = Duration::from_secs(1);
+/// If commits are slow, the interval is this many times the last one.
+const WORK_PER_COMMIT: u32 = 10;
+
+/// The steps that a history has data for, and those that it has at all. Failed ones are always added.
+const STEPS_WITH_DATA: u64 = 10_000;
+const STEPS: u64 = 1_000_000;
+const STEPS_PER_COMMIT: usize = 5000;
+
+pub(super) struct Journal {
+    /// As the store has it. `None` until the run is made.
+    status: Option<Status>,
+    /// Whether the last commit gave up the claim.
+    pub is_released: bool,
+    /// All but the state, the history and the entries.
+    next: Commit,
+    shelf: Shelf,
+    steps: Vec<StepEnded>,
+    history_length: u64,
+    entries: BTreeMap<Text, Value>,
+    is_urgent: bool,
+    due: Time,
+}
+
+impl Journal {
+    pub(super) fn new(run: RunId, now: Time, input: &Value) -> Self {
+        let mut journal = Self::resume(Commit::new(run, 0, now), None, Shelf::default(), 0);
+        journal.next.documents.push((Document::Input, encode(input)));
+        journal
+    }
+
+    pub(super) fn resume(next: Commit, status: Option<Status>, shelf: Shelf, history_length: u64) -> Self {
+        let (due, is_urgent) = (next.now.after(COMMIT_INTERVAL), status.is_none());
+        Self { status, is_released: false, next, shelf, steps: Vec::new(), history_length, entries: BTreeMap::new(), is_urgent, due }
+    }
+
+    pub(super) fn note(&mut self, effect: &Effect) {
+        match effect {
+            Effect::Commit => {}
+            Effect::Reply(reply) => self.next.documents.push((Document::Reply, encode(reply))),
+            Effect::Subscribe(subscription) => self.next.subscribed.push(stored_form(subscription.clone())),
+            Effect::Unsubscribe(number) => match self.next.subscribed.iter().rposition(|new| new.number == *number) {
+                Some(position) => _ = self.next.subscribed.remove(position),
+                None => self.next.unsubscribed.push(*number),
+            },
+            Effect::Trace(step) => return self.note_step(step),
+            _ => return,
+        }
+        self.is_urgent = true;
+    }
+
+    fn note_step(&mut self, step: &StepEnded) {
+        match self.history_length + self.steps.len() as u64 {
+            ..STEPS_WITH_DATA => self.steps.push(step.clone()),
+            STEPS.. if step.failure.is_none() => {}
+            _ => self.steps.push(StepEnded { input: Value::Null, output: Value::Null, ..step.clone() }),
+        }
+        self.is_urgent |= self.steps.len() >= STEPS_PER_COMMIT;
+    }
+
+    pub(super) fn note_letter_taken(&mut self, number: u64) {
+        self.next.taken_letters.push(number);
+        self.is_urgent = true;
+    }
+
+    /// Null removes it.
+    pub(super) fn set_entry(&mut self, name: Text, value: Value) {
+        self.entries.insert(name, value);
+    }
+
+    /// One that has been set, and is not yet committed.
+    pub(super) fn entry(&self, name: &str) -> Option<&Value> {
+        self.entries.get(name)
+    }
+
+    pub(super) fn wants_commit(&self, now: Time) -> bool {
+        self.is_urgent || self.due <= now
+    }
+
+    /// Whether loading the run again would take more than a moment.
+    pub(super) fn has_large_values(&self) -> bool {
+        !self.shelf.is_empty()
+    }
+
+    /// The commit must succeed before another is taken.
+    pub(super) fn take_commit(&mut self, run: &mut Run, program: &Program, status: Status, ending: Option<&Ending>, now: Time) -> Commit {
+        let after = Commit::new(self.next.run, self.next.sequence + 1, now);
+        let mut commit = Commit { now, kept_signals: run.kept_signals(), ..std::mem::replace(&mut self.next, after) };
+        commit.status = Some(status).filter(|&status| self.status != Some(status));
+        commit.state = match ending {
+            None => Some(run.save(program, &mut self.shelf)),
+            Some(Ending::Failed(_)) => run.take_setback().map(|setback| setback.save(program, &mut self.shelf)),
+            Some(_) => None,
+        };
+        commit.documents.extend(ending.map(|ending| (Document::Ending, encode(ending))));
+        let steps = self.history_length..self.history_length + self.steps.len() as u64;
+        (self.history_length, self.is_urgent) = (steps.end, false);
+        commit.history = (!steps.is_empty()).then(|| Chapter { steps, content: encode(&self.steps) });
+        self.steps.clear();
+        let entries = std::mem::take(&mut self.entries).into_iter();
+        commit.entries = entries.map(|(name, value)| (name, value.present().map(encode))).collect();
+        commit
+    }
+
+    pub(super) fn note_committed(&mut self, status: Status, commit: &Commit, now: Time) {
+        (self.status, self.is_released) = (Some(status), commit.hold != Hold::Keep);
+        self.due = now.after(COMMIT_INTERVAL.max(now.since(commit.now) * WORK_PER_COMMIT));
+    }
+}

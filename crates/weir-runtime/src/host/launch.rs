@@ -1,0 +1,156 @@
+//! Starting a run.
+
+use std::sync::Arc;
+
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use weir_engine::{Admission, Effect, Run, Slot, Start, Turn};
+use weir_model::Overflow;
+use weir_store::{Created, NewRun, RunId, Seat, Status};
+use weir_value::{Text, Value, text};
+
+use super::journal::Journal;
+use super::lookout::Lookout;
+use super::presence::Order;
+use super::records::mark_name;
+use super::task::{Stay, Task, status_of};
+use super::{Answer, Host, Notice, Refusal, Until};
+use crate::Version;
+
+pub struct Launch {
+    pub version: Arc<Version>,
+    pub input: Value,
+    /// Members of `$$.trigger`.
+    pub trigger: Value,
+    /// `$$.request`. It is stored.
+    pub request: Value,
+    pub key: Key,
+    /// A trigger's own bookkeeping, committed with the run, or in its place if it is a repeat or skipped.
+    pub marks: Vec<(Text, Value)>,
+    pub until: Until,
+}
+
+/// Launches of one flow that have the same key make one run. Such a run is always recorded.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Key {
+    None,
+    Given(Text),
+    /// The `idempotencyKey` of the trigger at this position, if it has one.
+    OfTrigger(usize),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Launched {
+    pub id: RunId,
+    pub is_new: bool,
+    /// `None` if none was waited for, or if the host has stopped first.
+    pub answer: Option<Answer>,
+}
+
+impl Launch {
+    pub fn new(version: Arc<Version>, input: Value) -> Self {
+        let (trigger, request, marks) = Default::default();
+        Self { version, input, trigger, request, key: Key::None, marks, until: Until::Recorded }
+    }
+}
+
+impl Host {
+    /// Once a run has begun to act, dropping this does not stop it.
+    pub async fn launch(&self, launch: Launch) -> Result<Launched, Refusal> {
+        let Launch { version, input, trigger, request, key, marks, until } = launch;
+        if self.0.presences.order() != Order::Work {
+            return Err(Refusal::Stopping);
+        }
+        let (now, program) = (self.now(), version.program());
+        let (id, flow) = (RunId::new(now, rand::random()), &version.file().flow);
+        let (given_key, position) = match key {
+            Key::None => (None, None),
+            Key::Given(key) => (Some(key), None),
+            Key::OfTrigger(position) => (None, Some(position)),
+        };
+        let computes_key = position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
+        let is_durable = flow.durable != Some(false) || given_key.is_some() || computes_key || !marks.is_empty();
+        let journal = is_durable.then(|| Journal::new(id, now, &input));
+        let start = Start { id: text!("{id}"), input, now, tracing: false, is_durable, trigger, request };
+        let mut run = Run::new(program, start);
+        let admission = run.admission(program, Lookout::new(None).moment(now), position);
+        let Admission { idempotency_key, slot } = admission.map_err(Refusal::Input)?;
+
+        let Some(mut journal) = journal else {
+            let answer = self.launch_unrecorded(id, version, run, slot, until).await?;
+            return Ok(Launched { id, is_new: true, answer });
+        };
+        marks.into_iter().for_each(|(name, value)| journal.set_entry(mark_name(&name), value));
+        let new = NewRun {
+            flow: version.flow_id().clone(),
+            version: version.id().clone(),
+            created: now,
+            key: given_key.or(idempotency_key),
+            seat: slot.map(|Slot { key, limit, overflow }| Seat { key, limit, queues: overflow == Overflow::Queue }),
+        };
+        // On the heap, so that a launch which records nothing has little to move about.
+        Box::pin(async move {
+            let stay = Stay::begin(self, id, self.take_room()?);
+            self.keep_version(&version).await?;
+            self.launch_recorded(id, Task::new(stay, version, run, Some(journal)), new, until).await
+        })
+        .await
+    }
+
+    async fn launch_recorded(&self, id: RunId, mut task: Task, new: NewRun, until: Until) -> Result<Launched, Refusal> {
+        let (waiting, (tell, told)) = (self.0.callers.wait_for(id, until), oneshot::channel());
+        tokio::spawn(async move {
+            let turn = (new.key.is_none() && new.seat.is_none()).then(|| task.turn());
+            let created = task.create(new, turn.as_ref()).await;
+            let is_admitted = matches!(created, Ok(Created::Admitted(_)));
+            _ = tell.send(created);
+            if is_admitted {
+                task.drive(turn).await;
+            }
+        });
+        match told.await.map_err(Refusal::damaged)?? {
+            Created::Admitted(_) | Created::Queued => Ok(Launched { id, is_new: true, answer: waiting.answer().await }),
+            Created::Skipped => Err(Refusal::Skipped),
+            Created::Duplicate(id) => {
+                let waiting = self.0.callers.wait_for(id, until);
+                let answer = match self.stored_answer(id, until).await? {
+                    None => waiting.answer().await,
+                    given => given,
+                };
+                Ok(Launched { id, is_new: false, answer })
+            }
+        }
+    }
+
+    /// A run that ends in its first turn needs no task.
+    async fn launch_unrecorded(&self, id: RunId, version: Arc<Version>, mut run: Run, slot: Option<Slot>, until: Until) -> Result<Option<Answer>, Refusal> {
+        let (mut effects, started) = (Vec::new(), run.started());
+        let turn = slot.is_none().then(|| run.turn(version.program(), Lookout::new(None).moment(started), &mut effects));
+        let turn = match turn {
+            Some(Turn::Ended(ending)) if effects.iter().all(|effect| matches!(effect, Effect::Reply(_))) => {
+                let status = status_of(&ending);
+                self.tell(Notice::Status { run: id, version: &version, status, started, ending: Some(&ending) });
+                let reply = |effect| if let Effect::Reply(reply) = effect { Some(Answer::Reply(reply)) } else { None };
+                let mut answers = effects.into_iter().filter_map(reply).chain([Answer::Ending(ending)]);
+                return Ok(answers.find(|answer| until.is_met_by(answer)));
+            }
+            other => other,
+        };
+        let (stay, waiting) = (Stay::begin(self, id, self.take_room()?), self.0.callers.wait_for(id, until));
+        let pass = slot.map(|slot| self.0.gates.join(version.flow_id(), slot).ok_or(Refusal::Skipped)).transpose()?;
+        let mut task = Task::new(stay, version, run, None);
+        task.effects = effects;
+        tokio::spawn(async move {
+            let _pass = match pass {
+                Some(pass) => Some(pass.await_turn().await),
+                None => None,
+            };
+            task.tell_status(Status::Running, None);
+            task.drive(turn).await;
+        });
+        Ok(waiting.answer().await)
+    }
+
+    pub(super) fn take_room(&self) -> Result<OwnedSemaphorePermit, Refusal> {
+        Arc::clone(&self.0.room).try_acquire_owned().map_err(|_| Refusal::Overloaded)
+    }
+}

@@ -1,0 +1,142 @@
+//! Runs many runs at once, and keeps them in a store: commit, then act.
+//!
+//! Each run that has something to do is a [task](task). One that only waits is in the store alone, until the
+//! [dispatcher](dispatch) claims it again.
+
+mod callers;
+mod calls;
+mod dispatch;
+mod gates;
+mod journal;
+mod launch;
+mod lookout;
+mod notice;
+mod orders;
+mod presence;
+mod records;
+mod task;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use callers::{Answer, Until};
+pub use launch::{Key, Launch, Launched};
+pub use notice::{Listener, Notice};
+pub use records::Record;
+use tokio::sync::{Notify, Semaphore};
+use weir_engine::Failure;
+use weir_services::Services;
+use weir_store::{RunId, Store};
+use weir_value::{Duration, Text, Time};
+
+use self::callers::Callers;
+use self::gates::Gates;
+use self::presence::{Order, Presences};
+use crate::Version;
+
+/// What runs get to commit themselves in, once their time to finish is over.
+const LAST_CALL: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone)]
+pub struct Policy {
+    /// How many runs may have something to do at once. Further launches are refused.
+    pub runs_in_memory: usize,
+    /// How long a run is kept after its end. `None` is for ever.
+    pub retention: Option<Duration>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { runs_in_memory: 10_000, retention: Some(Duration::from_hours(30 * 24)) }
+    }
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Refusal {
+    #[error("too much is under way")]
+    Overloaded,
+    #[error("the server is stopping")]
+    Stopping,
+    #[error("the flow's `concurrency` allows no further run now")]
+    Skipped,
+    #[error("{}", .0.fault().message())]
+    Input(Failure),
+    #[error("there is no such run")]
+    NoSuchRun,
+    #[error("{0}")]
+    Conflict(Text),
+    #[error(transparent)]
+    Store(#[from] weir_store::Error),
+}
+
+impl Refusal {
+    fn damaged(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        weir_store::Error::Failed(Arc::new(cause)).into()
+    }
+}
+
+/// Needs a Tokio runtime with several threads.
+#[derive(Clone)]
+pub struct Host(Arc<Shared>);
+
+struct Shared {
+    store: Arc<dyn Store>,
+    services: Services,
+    listener: Arc<dyn Listener>,
+    policy: Policy,
+    /// Each task holds a permit.
+    room: Arc<Semaphore>,
+    presences: Presences,
+    callers: Callers,
+    gates: Gates,
+    /// Those that are known to be in the store, by id.
+    versions: Mutex<HashMap<Text, Arc<Version>>>,
+    /// Tells the dispatcher that a run may have become due.
+    stir: Notify,
+}
+
+impl Host {
+    /// Goes on with the runs that are in the store, until it is [stopped](Self::stop).
+    pub fn start(store: Arc<dyn Store>, services: Services, listener: Arc<dyn Listener>, policy: Policy) -> Self {
+        let room = Arc::new(Semaphore::new(policy.runs_in_memory));
+        let (presences, callers, gates, versions, stir) = Default::default();
+        let host = Self(Arc::new(Shared { store, services, listener, policy, room, presences, callers, gates, versions, stir }));
+        tokio::spawn(host.clone().dispatch());
+        host
+    }
+
+    pub fn now(&self) -> Time {
+        jiff::Timestamp::now().into()
+    }
+
+    pub fn runs_in_memory(&self) -> usize {
+        self.0.policy.runs_in_memory - self.0.room.available_permits()
+    }
+
+    /// Gives the calls under way `grace` to finish, commits every durable run, and leaves it to the next
+    /// host. A run that is not durable has that long to end.
+    pub async fn stop(&self, grace: Duration) {
+        let Shared { presences, room, policy, stir, callers, .. } = &*self.0;
+        for (order, patience) in [(Order::Finish, grace), (Order::Leave, LAST_CALL)] {
+            presences.give(order);
+            stir.notify_one();
+            _ = tokio::time::timeout(patience, room.acquire_many(policy.runs_in_memory as u32)).await;
+        }
+        callers.dismiss_all();
+    }
+
+    /// Has a run look at what is new for it, wherever it is.
+    fn rouse(&self, run: RunId) {
+        self.0.presences.of(run).into_iter().for_each(|presence| presence.tell_of_letters());
+        self.0.stir.notify_one();
+    }
+
+    fn tell(&self, notice: Notice<'_>) {
+        self.0.listener.hear(notice);
+    }
+}
+
+/// What these locks guard is whole at every moment, so a panic elsewhere is no reason to stop.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

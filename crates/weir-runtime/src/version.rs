@@ -1,0 +1,128 @@
+//! A flow with all that it calls, fixed as it was when it was deployed.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use weir_engine::Program;
+use weir_model::{Callee, Catalog, Field, FlowFile, Source, document};
+use weir_value::{Text, Value, text};
+
+pub struct Version {
+    id: Text,
+    flow_id: Text,
+    file: Arc<FlowFile>,
+    program: Program,
+    /// A [`Bundle`].
+    stored: Vec<u8>,
+}
+
+/// Enough to compile the same program again, with no folder and no importer.
+#[derive(Serialize, Deserialize)]
+struct Bundle {
+    /// The first is the one that a run starts with.
+    files: Vec<BundledFile>,
+    vars: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+struct BundledFile {
+    name: Text,
+    /// A Weir flow, whatever the name suggests.
+    text: String,
+    is_called_by_id: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("a stored version of a flow cannot be used: {0}")]
+pub(crate) struct Unusable(Text);
+
+impl Version {
+    pub fn new(program: Program) -> Self {
+        let files = program.files().map(|(file, is_called_by_id)| BundledFile {
+            name: file.source().name.clone(),
+            text: as_weir_flow(file),
+            is_called_by_id,
+        });
+        let stored = weir_value::encode(&Bundle { files: files.collect(), vars: program.vars().clone() });
+        Self::of(program, stored)
+    }
+
+    pub(crate) fn restore(stored: Vec<u8>) -> Result<Self, Unusable> {
+        let Bundle { files, vars } = rmp_serde::from_slice(&stored).map_err(|error| Unusable(text!("{error}")))?;
+        let parse = |file: BundledFile| (Arc::new(FlowFile::parse(Source::new(file.name, &file.text))), file.is_called_by_id);
+        let catalog = Restored { files: files.into_iter().map(parse).collect(), vars };
+        let (first, _) = catalog.files.first().ok_or_else(|| Unusable("it is empty".into()))?;
+        let program = weir_engine::compile(Arc::clone(first), &catalog).program;
+        let broken = || Unusable(text!("`{}` has errors in this version of Weir", first.id()));
+        program.map(|program| Self::of(program, stored)).ok_or_else(broken)
+    }
+
+    fn of(program: Program, stored: Vec<u8>) -> Self {
+        let file = Arc::clone(program.files().next().expect("a program starts with a sound flow").0);
+        Self { id: hex::encode(&Sha256::digest(&stored)[..10]).into(), flow_id: file.id(), file, program, stored }
+    }
+
+    /// Changes with the text of any of its flows, and with the project's `vars`.
+    pub fn id(&self) -> &Text {
+        &self.id
+    }
+
+    pub fn flow_id(&self) -> &Text {
+        &self.flow_id
+    }
+
+    pub fn file(&self) -> &FlowFile {
+        &self.file
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub(crate) fn stored(&self) -> &[u8] {
+        &self.stored
+    }
+}
+
+/// An imported flow is kept as it was translated, so a change to its importer cannot move its steps.
+fn as_weir_flow(file: &FlowFile) -> String {
+    let Source { name, text } = &**file.source();
+    let is_yaml = name.ends_with(".yaml") || name.ends_with(".yml");
+    match is_yaml || FlowFile::parse(Source::new(name, text)).flow == file.flow {
+        true => text.clone(),
+        false => document::to_yaml(&file.flow.write()),
+    }
+}
+
+struct Restored {
+    files: Vec<(Arc<FlowFile>, bool)>,
+    vars: Value,
+}
+
+impl Restored {
+    fn called_by_id(&self) -> impl Iterator<Item = &Arc<FlowFile>> {
+        self.files.iter().filter_map(|(file, is_called_by_id)| is_called_by_id.then_some(file))
+    }
+}
+
+impl Catalog for Restored {
+    fn find(&self, name: &str) -> Option<Callee> {
+        let flow = || self.called_by_id().find(|file| file.id() == name).cloned().map(Callee::Flow);
+        flow().or_else(|| weir_services::find(name).map(Callee::Service))
+    }
+
+    fn find_beside(&self, caller: &Source, stem: &str) -> Option<Arc<FlowFile>> {
+        let at = |path: PathBuf| self.files.iter().find(|(file, _)| Path::new(file.source().name.as_str()) == path);
+        crate::project::paths_beside(caller, stem).find_map(at).map(|(file, _)| Arc::clone(file))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.called_by_id().map(|file| file.id()).collect()
+    }
+
+    fn vars(&self) -> Value {
+        self.vars.clone()
+    }
+}

@@ -1,0 +1,150 @@
+//! What a store says about runs.
+
+use std::fmt;
+use std::str::FromStr;
+
+use uuid::Uuid;
+use weir_value::{Piece, Text, Time};
+
+/// A version 7 UUID, so ids sort by the time at which they were made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunId(pub(crate) Uuid);
+
+impl RunId {
+    /// Uses 62 bits of `random`.
+    pub fn new(time: Time, random: u64) -> Self {
+        let micros = time.as_micros().max(0) as u64;
+        let mut rest = [0; 10];
+        rest[..2].copy_from_slice(&((micros % 1000 * 4) as u16).to_be_bytes());
+        rest[2..].copy_from_slice(&random.to_be_bytes());
+        Self(uuid::Builder::from_unix_timestamp_millis(micros / 1000, &rest).into_uuid())
+    }
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for RunId {
+    type Err = uuid::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+/// The numbers are stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Status {
+    Queued = 0,
+    Running = 1,
+    Waiting = 2,
+    Succeeded = 3,
+    Failed = 4,
+    Cancelled = 5,
+}
+
+impl Status {
+    pub const ALL: [Self; 6] =
+        [Self::Queued, Self::Running, Self::Waiting, Self::Succeeded, Self::Failed, Self::Cancelled];
+
+    pub fn name(self) -> &'static str {
+        ["queued", "running", "waiting", "succeeded", "failed", "cancelled"][self as usize]
+    }
+
+    pub fn has_ended(self) -> bool {
+        self >= Self::Succeeded
+    }
+}
+
+impl FromStr for Status {
+    type Err = ();
+
+    fn from_str(name: &str) -> Result<Self, ()> {
+        Self::ALL.into_iter().find(|status| status.name() == name).ok_or(())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Summary {
+    pub id: RunId,
+    pub flow: Text,
+    pub version: Text,
+    pub status: Status,
+    pub created: Time,
+    pub ended: Option<Time>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Query {
+    pub flow: Option<Text>,
+    pub status: Option<Status>,
+    /// Only runs older than this one.
+    pub before: Option<RunId>,
+    pub limit: usize,
+}
+
+/// What is written once for a run. The numbers are stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Document {
+    Input = 0,
+    Reply = 1,
+    Ending = 2,
+}
+
+/// The steps of a run's history that one commit has added.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Chapter {
+    pub steps: std::ops::Range<u64>,
+    pub content: Vec<u8>,
+}
+
+/// All that is needed to go on with a run.
+#[derive(Debug, Clone)]
+pub struct Stored {
+    pub summary: Summary,
+    pub sequence: u64,
+    pub history_length: u64,
+    pub state: Vec<u8>,
+    pub pieces: Vec<Piece>,
+    pub letters: Vec<Letter>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Claims {
+    /// Each with the sequence number that its next commit must give.
+    pub runs: Vec<(RunId, u64)>,
+    /// When the next unclaimed run is due.
+    pub next: Option<Time>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Addressee {
+    Run(RunId),
+    /// The run that has waited longest for the signal under this key or, if none does, the next to do so.
+    Key(Text),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Letter {
+    pub number: u64,
+    pub sent: Time,
+    /// `None` asks for a cancellation.
+    pub signal: Option<Text>,
+    pub data: Vec<u8>,
+    /// The subscription by which it was routed.
+    pub subscription: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Posted {
+    To(RunId),
+    /// Until a run subscribes to it.
+    Kept,
+    NoSuchRun,
+    Ended(Status),
+    /// See [`WAITING_SIGNALS`](crate::WAITING_SIGNALS).
+    TooMany,
+}

@@ -1,0 +1,87 @@
+//! Statements, and the types that go in and out of them.
+
+use std::sync::Arc;
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql};
+use uuid::Uuid;
+
+use crate::{Error, Result, RunId, Status};
+
+/// Each statement is prepared once. Rows come as tuples.
+pub(super) trait Sql {
+    /// Says how many rows have changed.
+    fn change(&self, sql: &str, parameters: impl Params) -> Result<usize>;
+
+    fn first<T: FromRow>(&self, sql: &str, parameters: impl Params) -> Result<Option<T>>;
+
+    fn all<T: FromRow>(&self, sql: &str, parameters: impl Params) -> Result<Vec<T>>;
+
+    fn one<T: FromSql>(&self, sql: &str, parameters: impl Params) -> Result<Option<T>> {
+        Ok(self.first(sql, parameters)?.map(|(only,)| only))
+    }
+}
+
+pub(super) trait FromRow: for<'r> TryFrom<&'r Row<'r>, Error = rusqlite::Error> {}
+
+impl<T: for<'r> TryFrom<&'r Row<'r>, Error = rusqlite::Error>> FromRow for T {}
+
+impl Sql for Connection {
+    fn change(&self, sql: &str, parameters: impl Params) -> Result<usize> {
+        Ok(self.prepare_cached(sql)?.execute(parameters)?)
+    }
+
+    fn first<T: FromRow>(&self, sql: &str, parameters: impl Params) -> Result<Option<T>> {
+        Ok(self.prepare_cached(sql)?.query_row(parameters, |row| T::try_from(row)).optional()?)
+    }
+
+    fn all<T: FromRow>(&self, sql: &str, parameters: impl Params) -> Result<Vec<T>> {
+        Ok(self.prepare_cached(sql)?.query_map(parameters, |row| T::try_from(row))?.collect::<rusqlite::Result<_>>()?)
+    }
+}
+
+impl ToSql for RunId {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.0.as_bytes()[..].into())
+    }
+}
+
+impl FromSql for RunId {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        FromSql::column_result(value).map(|bytes| Self(Uuid::from_bytes(bytes)))
+    }
+}
+
+impl ToSql for Status {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok((*self as u8).into())
+    }
+}
+
+impl FromSql for Status {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let number = u8::column_result(value)?;
+        Self::ALL.get(usize::from(number)).copied().ok_or(FromSqlError::OutOfRange(number.into()))
+    }
+}
+
+impl Error {
+    pub(super) fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Failed(Arc::new(cause))
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => Self::NotAStore,
+            _ => Self::failed(error),
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::failed(error)
+    }
+}
