@@ -15,7 +15,7 @@ use crate::syntax::Node;
 pub(crate) struct Call<'a> {
     function: &'static Function,
     nodes: &'a [Node],
-    values: SmallVec<[Cow<'a, Value>; 4]>,
+    values: SmallVec<Cow<'a, Value>, 4>,
     evaluator: Evaluator<'a>,
 }
 

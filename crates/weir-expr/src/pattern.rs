@@ -46,7 +46,7 @@ pub(crate) enum Pattern {
 }
 
 /// Where each group of a match lies. The first is the whole match.
-pub(crate) type Groups = SmallVec<[Option<Range<usize>>; 4]>;
+pub(crate) type Groups = SmallVec<Option<Range<usize>>, 4>;
 
 impl Pattern {
     fn new(pattern: &str) -> Result<Self> {

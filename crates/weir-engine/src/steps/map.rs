@@ -59,7 +59,7 @@ impl Map {
 
 #[inline(never)]
 fn assign_together(assignments: &[Assignment], machine: &mut Machine<'_>) -> Attempt<()> {
-    let mut updates = SmallVec::<[Update; 8]>::new();
+    let mut updates = SmallVec::<Update, 8>::new();
     for assignment in assignments {
         updates.push(assignment.plan(machine)?);
     }

@@ -71,8 +71,8 @@ impl Sequence {
     }
 
     pub(super) fn ends_on_failure(&self) -> bool {
- self.exit_on == ExitOn::Failure
- }
+        self.exit_on == ExitOn::Failure
+    }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         self.resume(machine, Position { next: 0, last_failure: None }, Outcome::Skipped)
@@ -84,7 +84,7 @@ impl Sequence {
             (Outcome::Done, ExitOn::Success) => return Ok(Next::DONE),
             (Outcome::Done | Outcome::Skipped, _) => {}
             (Outcome::Failed(failure), ExitOn::Success | ExitOn::Done) => {
-                last_failure = Some(failure).filter(|_| self.exit_on == ExitOn::Success);
+                last_failure = (self.exit_on == ExitOn::Success).then_some(failure);
                 // With no step left to try, the failure has not been stopped.
                 if last_failure.is_none() || next < self.steps.len() {
                     machine.kill_links(&self.steps[next - 1].1);
