@@ -18,7 +18,7 @@ pub use compile::{Compiled, compile};
 pub use failure::{Failure, Place};
 pub use program::Program;
 pub use protocol::{
-    Call, CallId, ComponentProgress, Effect, Ending, Event, Moment, Reply, Signal, StepEnded, StepStatus, Subscription, Turn, Watch,
-    Workers,
+    Call, CallId, ComponentProgress, Effect, Ending, Event, Moment, Reply, Signal, StepEnded, StepStatus,
+    Subscription, Turn, Watch, Workers,
 };
 pub use run::{LoadError, Run, Start};

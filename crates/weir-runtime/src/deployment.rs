@@ -36,7 +36,8 @@ impl Deployment {
                 several => deployment.note(several.iter().map(|file| report_namesake(id, file))),
             }
         }
-        let served: Vec<_> = deployment.flows.values().map(|version| version.file().source().name.clone()).collect();
+        let served: Vec<_> =
+            deployment.flows.values().map(|version| version.file().source().name.clone()).collect();
         for (id, old) in previous.iter().flat_map(|previous| &previous.flows) {
             // A file that is half written may not look like a flow at all.
             let name = &old.file().source().name;
@@ -56,7 +57,8 @@ impl Deployment {
         self.note(compiled.reports);
         if let Some(version) = compiled.program.map(Version::new) {
             let old = previous.and_then(|previous| previous.flows.get(version.flow_id()));
-            let version = old.filter(|old| old.id() == version.id()).cloned().unwrap_or_else(|| Arc::new(version));
+            let version =
+                old.filter(|old| old.id() == version.id()).cloned().unwrap_or_else(|| Arc::new(version));
             self.flows.insert(version.flow_id().clone(), version);
         }
     }

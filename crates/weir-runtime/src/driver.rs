@@ -9,8 +9,8 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
 use weir_engine::{
-    Call, CallId, ComponentProgress, Effect, Ending, Event, Failure, Moment, Program, Run, Signal, Start, StepEnded,
-    Turn, Watch,
+    Call, CallId, ComponentProgress, Effect, Ending, Event, Failure, Moment, Program, Run, Signal, Start,
+    StepEnded, Turn, Watch,
 };
 use weir_services::{LogLine, Reply, Request, Services};
 use weir_store::RunId;
@@ -83,10 +83,12 @@ impl Driver {
         observer: &mut dyn Observer,
     ) -> io::Result<Ending> {
         let id = text!("{}", RunId::new(self.now(), rand::random()));
-        let mut run =
-            Run::new(program, Start { id, input, now: self.now(), tracing: observer.wants_trace(), ..Start::default() });
+        let mut run = Run::new(
+            program,
+            Start { id, input, now: self.now(), tracing: observer.wants_trace(), ..Start::default() },
+        );
         let mut effects = Vec::new();
- signals.into_iter().for_each(|signal| run.deliver(program, Event::Signalled(signal), &mut effects));
+        signals.into_iter().for_each(|signal| run.deliver(program, Event::Signalled(signal), &mut effects));
         let (mut is_cancelled, mut progress_told) = (false, self.now());
         loop {
             if !is_cancelled && self.lookout.is_cancel_requested() {
@@ -116,8 +118,12 @@ impl Driver {
                 observer.idle();
                 answers.recv_timeout(patience).ok()
             });
-            if first.is_none() && self.calls.is_empty() && run.next_timer().is_none() && !patience.is_zero()
-                && let Some(signal) = { run.awaited_signals().next().cloned() } {
+            if first.is_none()
+                && self.calls.is_empty()
+                && run.next_timer().is_none()
+                && !patience.is_zero()
+                && let Some(signal) = { run.awaited_signals().next().cloned() }
+            {
                 // A `finally` that waits for a signal is not stopped even by this.
                 if std::mem::replace(&mut is_cancelled, true) {
                     return Ok(Ending::Cancelled);

@@ -54,8 +54,8 @@ impl Project {
     }
 
     pub fn settings(&self) -> &Settings {
- &self.settings
- }
+        &self.settings
+    }
 
     pub fn flow_ids(&self) -> impl Iterator<Item = &Text> {
         self.flows().keys()

@@ -50,8 +50,11 @@ impl Version {
     }
 
     pub(crate) fn restore(stored: Vec<u8>) -> Result<Self, Unusable> {
-        let Bundle { files, vars } = rmp_serde::from_slice(&stored).map_err(|error| Unusable(text!("{error}")))?;
-        let parse = |file: BundledFile| (Arc::new(FlowFile::parse(Source::new(file.name, &file.text))), file.is_called_by_id);
+        let Bundle { files, vars } =
+            rmp_serde::from_slice(&stored).map_err(|error| Unusable(text!("{error}")))?;
+        let parse = |file: BundledFile| {
+            (Arc::new(FlowFile::parse(Source::new(file.name, &file.text))), file.is_called_by_id)
+        };
         let catalog = Restored { files: files.into_iter().map(parse).collect(), vars };
         let (first, _) = catalog.files.first().ok_or_else(|| Unusable("it is empty".into()))?;
         let program = weir_engine::compile(Arc::clone(first), &catalog).program;
@@ -61,7 +64,13 @@ impl Version {
 
     fn of(program: Program, stored: Vec<u8>) -> Self {
         let file = Arc::clone(program.files().next().expect("a program starts with a sound flow").0);
-        Self { id: hex::encode(&Sha256::digest(&stored)[..10]).into(), flow_id: file.id(), file, program, stored }
+        Self {
+            id: hex::encode(&Sha256::digest(&stored)[..10]).into(),
+            flow_id: file.id(),
+            file,
+            program,
+            stored,
+        }
     }
 
     /// Changes with the text of any of its flows, and with the project's `vars`.
@@ -114,7 +123,9 @@ impl Catalog for Restored {
     }
 
     fn find_beside(&self, caller: &Source, stem: &str) -> Option<Arc<FlowFile>> {
-        let at = |path: PathBuf| self.files.iter().find(|(file, _)| Path::new(file.source().name.as_str()) == path);
+        let at = |path: PathBuf| {
+            self.files.iter().find(|(file, _)| Path::new(file.source().name.as_str()) == path)
+        };
         crate::project::paths_beside(caller, stem).find_map(at).map(|(file, _)| Arc::clone(file))
     }
 

@@ -77,8 +77,8 @@ impl Services {
     }
 
     pub fn log(&self, line: &LogLine) {
- (self.log)(line);
- }
+        (self.log)(line);
+    }
 
     /// Ends a session, if it is open. Whatever it has not published is gone when this returns.
     pub fn close(&self, run: &str, session: u64) {

@@ -22,8 +22,8 @@ pub(crate) trait Open: Send + Sync {
     fn close(&self) {}
 
     fn flush(&self) -> std::io::Result<()> {
- Ok(())
- }
+        Ok(())
+    }
 
     /// Keeps [`close`](Self::close) from undoing anything.
     fn suspend(&self) {}
@@ -88,8 +88,8 @@ impl Sessions {
     }
 
     pub(crate) fn find(&self, run: &str, id: u64) -> Option<Arc<dyn Open>> {
- lock(&self.0).get(&(run.into(), id)).map(|entry| Arc::clone(&entry.open))
- }
+        lock(&self.0).get(&(run.into(), id)).map(|entry| Arc::clone(&entry.open))
+    }
 
     pub(crate) fn close(&self, run: &str, id: u64) {
         // Closing may wait for a write, which should not hold up the table.

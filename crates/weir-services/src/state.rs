@@ -12,7 +12,8 @@ use crate::{Reply, Request, Services};
 
 const GET_NAME: &str = "system.state:Get";
 const SET_NAME: &str = "system.state:Set";
-const KEY: Input = Input::required("key", Type::Text, "The value's name, which all flows share.").never_automatic();
+const KEY: Input =
+    Input::required("key", Type::Text, "The value's name, which all flows share.").never_automatic();
 
 pub(crate) static GET: Builtin = Builtin::new(
     GET_NAME,

@@ -38,9 +38,9 @@ pub struct LogLine {
 }
 
 impl LogLine {
- pub fn info(message: Text, run: &Text, flow: Text) -> Self {
- Self { level: Level::Info, message, target: None, run: run.clone(), flow }
- }
+    pub fn info(message: Text, run: &Text, flow: Text) -> Self {
+        Self { level: Level::Info, message, target: None, run: run.clone(), flow }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

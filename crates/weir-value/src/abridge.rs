@@ -21,7 +21,8 @@ impl Value {
         let more = |hidden: usize| (hidden > 0).then(|| text!("… {hidden} more"));
         match self {
             Self::Text(text) if text.len() as u64 > room => {
-                text!("{}… {} bytes in all", &text[..text.floor_char_boundary(room as usize)], text.len()).into()
+                text!("{}… {} bytes in all", &text[..text.floor_char_boundary(room as usize)], text.len())
+                    .into()
             }
             Self::Bytes(bytes) => text!("… {} bytes", bytes.len()).into(),
             Self::List(list) => {
@@ -30,7 +31,8 @@ impl Value {
                 shown.into_iter().chain(more).collect::<List>().into()
             }
             Self::Object(object) => {
-                let members = object.iter().map_while(|(name, member)| Some((name, take(name.len(), member)?)));
+                let members =
+                    object.iter().map_while(|(name, member)| Some((name, take(name.len(), member)?)));
                 let mut shown: Object = members.collect();
                 more(object.len() - shown.len()).into_iter().for_each(|more| shown.insert("…", more));
                 shown.into()

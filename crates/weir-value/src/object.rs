@@ -196,8 +196,8 @@ impl Object {
     }
 
     pub(crate) fn iter_from(&self, position: usize) -> impl Iterator<Item = (&Text, &Value)> {
- self.0.entries[position..].iter().map(|(name, value)| (name, value))
- }
+        self.0.entries[position..].iter().map(|(name, value)| (name, value))
+    }
 
     pub(crate) fn stamp(&self) -> &Stamp {
         &self.0.stamp

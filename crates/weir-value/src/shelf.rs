@@ -11,8 +11,8 @@ use rmp_serde::decode::Error as DecodeError;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, Error};
 
-use crate::limits::VALUE_OVERHEAD;
 use crate::Value;
+use crate::limits::VALUE_OVERHEAD;
 
 /// The [size](Value::size) from which a value is worth a part.
 const LARGE: u64 = 8 << 10;
@@ -74,7 +74,7 @@ impl Stamp {
     fn read(&self) -> u64 {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         let issue = |stamp| (stamp == 0).then(|| NEXT.fetch_add(1, Ordering::Relaxed));
-        _ = self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, issue);
+        _ = self.0.try_update(Ordering::Relaxed, Ordering::Relaxed, issue);
         self.0.load(Ordering::Relaxed)
     }
 }

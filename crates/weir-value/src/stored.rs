@@ -112,7 +112,8 @@ impl<'de> Visitor<'de> for ValueVisitor {
             [NUMBER, digits @ ..] => Number::from_ascii(digits).map(Value::from).map_err(E::custom),
             [BYTES, bytes @ ..] => Ok(Bytes::from(bytes).into()),
             [PART, number @ ..] if let Ok(number) = number.try_into() => {
- shelf::fetch(u64::from_le_bytes(number)).map_err(E::custom) }
+                shelf::fetch(u64::from_le_bytes(number)).map_err(E::custom)
+            }
             _ => Err(E::invalid_value(de::Unexpected::Bytes(tagged), &self)),
         }
     }

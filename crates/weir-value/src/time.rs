@@ -17,12 +17,12 @@ pub struct Time(i64);
 
 impl Time {
     pub const fn from_micros(micros: i64) -> Self {
- Self(micros)
- }
+        Self(micros)
+    }
 
- pub const fn as_micros(self) -> i64 {
- self.0
- }
+    pub const fn as_micros(self) -> i64 {
+        self.0
+    }
 
     #[must_use]
     pub fn after(self, duration: Duration) -> Self {

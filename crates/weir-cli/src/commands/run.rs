@@ -103,8 +103,8 @@ impl Run {
 }
 
 fn read_signal(written: &str) -> Result<Signal, Stop> {
- let (name, data) = written.split_once('=').unwrap_or((written, "null"));
- Ok(Signal { name: name.into(), data: input::read(data)?, subscription: None })
+    let (name, data) = written.split_once('=').unwrap_or((written, "null"));
+    Ok(Signal { name: name.into(), data: input::read(data)?, subscription: None })
 }
 
 fn find_by_id(project: &Project, id: &str) -> Result<Arc<FlowFile>, Stop> {
@@ -161,7 +161,9 @@ impl Observer for Console<'_> {
     }
 
     fn stranded(&mut self, signal: &str) {
-        render::note(&format!("the run waits for the signal {signal:?}; give it with --signal, or use `weir serve`"));
+        render::note(&format!(
+            "the run waits for the signal {signal:?}; give it with --signal, or use `weir serve`"
+        ));
     }
 
     fn cancelling(&mut self) {

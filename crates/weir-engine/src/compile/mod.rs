@@ -36,7 +36,16 @@ pub struct Compiled {
 
 pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
     let (ids, namesakes, files, flows, nodes) = Default::default();
-    let mut linker = Linker { catalog, ids, namesakes, files, flows, nodes, has_computed_call: false, reads_request: false };
+    let mut linker = Linker {
+        catalog,
+        ids,
+        namesakes,
+        files,
+        flows,
+        nodes,
+        has_computed_call: false,
+        reads_request: false,
+    };
     linker.include(entry);
     let reports = linker.compile_included();
     if reports.iter().any(Report::has_errors) {
@@ -52,7 +61,8 @@ pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
         linker.compile_included();
     }
     let Linker { ids: flow_ids, flows, nodes, reads_request, .. } = linker;
-    let program = Program { nodes, flows, flow_ids, vars: catalog.vars(), reads_request, by_address: OnceLock::new() };
+    let program =
+        Program { nodes, flows, flow_ids, vars: catalog.vars(), reads_request, by_address: OnceLock::new() };
     Compiled { program: Some(program), reports }
 }
 
@@ -190,7 +200,10 @@ impl<'l, 'c> Compiler<'l, 'c> {
         let results = self.names.are_all_known().then_some(results);
         let is_broken = self.report.has_errors();
         let label = self.site.place.flow.clone();
-        (CompiledFlow { label, file, root, is_broken, reads_input: self.reads_input, results, keys }, self.report)
+        (
+            CompiledFlow { label, file, root, is_broken, reads_input: self.reads_input, results, keys },
+            self.report,
+        )
     }
 
     /// Adds a node to the current step. No two of its nodes may have one `role`.

@@ -24,7 +24,8 @@ impl Run {
             match again {
                 Some(call) => effects.push(Effect::StartCall(call)),
                 None => {
-                    let message = "the call was interrupted, and is not `repeatable`; it may have had its effect";
+                    let message =
+                        "the call was interrupted, and is not `repeatable`; it may have had its effect";
                     self.finish_call(program, id, Err(Fault::new(code::OUTCOME_UNKNOWN, message)), effects);
                 }
             }

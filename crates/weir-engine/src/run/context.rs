@@ -111,7 +111,8 @@ impl Env for Machine<'_> {
             Context::Error => self.handled_failure().map(Failure::to_value).into(),
             Context::Parent => self.run.scopes.around_message(self.fiber.scope).into(),
             Context::Trigger => {
-                let mut trigger = Object::from_iter([("type", Value::from("manual")), ("time", self.run.started.into())]);
+                let mut trigger =
+                    Object::from_iter([("type", Value::from("manual")), ("time", self.run.started.into())]);
                 let given = self.run.trigger.as_object().into_iter().flat_map(Object::iter);
                 given.for_each(|(name, value)| trigger.insert(name, value));
                 trigger.into()

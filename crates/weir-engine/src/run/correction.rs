@@ -70,7 +70,8 @@ impl<'p> Correction<'p> {
             frames.push(Frame { node, progress });
         }
         if let Some(node) = starting {
-            let node = if self.old[node].is_traced { enter_step(&mut frames, node) } else { self.same_node(node) };
+            let node =
+                if self.old[node].is_traced { enter_step(&mut frames, node) } else { self.same_node(node) };
             fiber.next = Next::Start(node?);
         }
         fiber.frames = frames;
@@ -96,7 +97,8 @@ impl<'p> Correction<'p> {
         };
         let (before, after) = (source_text(self.old, was), source_text(self.new, is));
         before != after
-            && (count(self.new, before) >= count(self.old, before) || count(self.new, after) <= count(self.old, after))
+            && (count(self.new, before) >= count(self.old, before)
+                || count(self.new, after) <= count(self.old, after))
     }
 
     fn same_node(&self, old: NodeId) -> Result<NodeId, Text> {

@@ -45,8 +45,8 @@ impl Machine<'_> {
     pub(super) fn fork_in(&mut self, position: u64, start: NodeId, scope: ScopeId) -> FiberId {
         let order = [&self.fiber.order[..], &[position]].concat();
         let mut child = Fiber::new(start, scope, Some(self.id), order);
- child.is_in_stream = self.fiber.is_in_stream;
- let child = self.run.add_fiber(child);
+        child.is_in_stream = self.fiber.is_in_stream;
+        let child = self.run.add_fiber(child);
         self.fiber.children.insert(position, child);
         child
     }

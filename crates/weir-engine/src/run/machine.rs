@@ -76,7 +76,18 @@ impl<'t> Machine<'t> {
     ) -> Self {
         let (program, work, interruption) = (surroundings.program, Cell::new(1), Cell::new(None));
         let is_tracing = run.tracing || (run.is_durable && !fiber.is_in_stream);
-        Self { program, surroundings, run, id, fiber, effects, here: NodeId(0), is_tracing, work, interruption }
+        Self {
+            program,
+            surroundings,
+            run,
+            id,
+            fiber,
+            effects,
+            here: NodeId(0),
+            is_tracing,
+            work,
+            interruption,
+        }
     }
 
     pub(super) fn run(mut self) -> Pause {
@@ -133,9 +144,9 @@ impl<'t> Machine<'t> {
         match progress {
             Progress::Shielded | Progress::Considering(_) => {}
             Progress::Traced(started, input) => {
- self.trace(started, input, &outcome);
- outcome.failure().into_iter().for_each(|failure| self.note_setback(failure));
- }
+                self.trace(started, input, &outcome);
+                outcome.failure().into_iter().for_each(|failure| self.note_setback(failure));
+            }
             Progress::Scoped(outer) => self.leave_scope(outer),
             Progress::Draining(verdict) => return Ok(self.drained(*verdict)),
             Progress::Compensating(compensation) => {

@@ -5,9 +5,9 @@ use weir_value::{Object, Result, Value};
 
 use super::fiber::{Fiber, FiberId};
 use super::{Machine, Next, Outcome, Run, ScopeKind, Wait};
+use crate::CallId;
 use crate::program::NodeId;
 use crate::steps::Progress;
-use crate::CallId;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Mail {

@@ -91,8 +91,9 @@ impl Run {
     const ROOT: FiberId = FiberId(0);
 
     pub fn new(program: &Program, start: Start) -> Self {
- let Start { id, input, now, tracing, is_durable, trigger, request } = start;
-        let mut run = Self { id, started: now, now, tracing, is_durable, trigger, request, ..Self::default() };
+        let Start { id, input, now, tracing, is_durable, trigger, request } = start;
+        let mut run =
+            Self { id, started: now, now, tracing, is_durable, trigger, request, ..Self::default() };
         let flow = &program[FlowId(0)];
         let scope = run.scopes.open_pipeline(input, flow.reads_input, 0);
         run.add_fiber(Fiber::new(flow.root, scope, None, Vec::new()));
@@ -120,8 +121,8 @@ impl Run {
     }
 
     pub fn started(&self) -> Time {
- self.started
- }
+        self.started
+    }
 
     fn next_serial(&mut self) -> u64 {
         self.serial += 1;

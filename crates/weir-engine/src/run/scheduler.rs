@@ -68,7 +68,12 @@ impl Run {
     }
 
     /// Evaluates something as the first fiber would, and changes nothing.
-    pub(crate) fn inspect<T>(&mut self, program: &Program, moment: Moment<'_>, look: impl FnOnce(&mut Machine<'_>) -> T) -> T {
+    pub(crate) fn inspect<T>(
+        &mut self,
+        program: &Program,
+        moment: Moment<'_>,
+        look: impl FnOnce(&mut Machine<'_>) -> T,
+    ) -> T {
         let (surroundings, mut fiber) = (Surroundings::new(program, moment), self.fibers.take(Self::ROOT.0));
         let seen = look(&mut Machine::new(&surroundings, self, Self::ROOT, &mut fiber, &mut Vec::new()));
         self.fibers.put_back(Self::ROOT.0, fiber);

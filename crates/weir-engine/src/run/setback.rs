@@ -11,7 +11,8 @@ impl Machine<'_> {
     pub(super) fn note_setback(&mut self, failure: &Failure) {
         let is_wanted = self.run.is_durable && self.run.setback.is_none() && !self.fiber.is_stopping();
         let is_fatal = || {
-            self.enclosing_frames().all(|frame| self.program[frame.node].op.lets_through(&frame.progress, failure))
+            self.enclosing_frames()
+                .all(|frame| self.program[frame.node].op.lets_through(&frame.progress, failure))
         };
         if is_wanted && !self.run.has_undone && is_fatal() {
             let (mut run, mut fiber) = (Box::new(self.run.clone()), Box::new(self.fiber.clone()));

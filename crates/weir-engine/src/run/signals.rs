@@ -45,7 +45,9 @@ impl Signals {
 
     fn close(&mut self, Listening(numbers): Listening, effects: &mut Vec<Effect>) {
         let closed = self.listeners.extract_if(numbers, |_, _| true);
-        effects.extend(closed.filter_map(|(number, listener)| listener.key.map(|_| Effect::Unsubscribe(number))));
+        effects.extend(
+            closed.filter_map(|(number, listener)| listener.key.map(|_| Effect::Unsubscribe(number))),
+        );
     }
 }
 
@@ -85,9 +87,13 @@ impl Run {
 impl Machine<'_> {
     /// Listens for the first of `wanted`, each a choice with its signal and key. If one came early, the
     /// error is its choice and its data.
-    pub(crate) fn listen(&mut self, wanted: Vec<(usize, Text, Option<Text>)>) -> Result<Listening, (usize, Value)> {
+    pub(crate) fn listen(
+        &mut self,
+        wanted: Vec<(usize, Text, Option<Text>)>,
+    ) -> Result<Listening, (usize, Value)> {
         let early = &mut self.run.signals.early;
-        let choice_for = |name: &Text| wanted.iter().find(|(_, signal, _)| signal == name).map(|found| found.0);
+        let choice_for =
+            |name: &Text| wanted.iter().find(|(_, signal, _)| signal == name).map(|found| found.0);
         let found = early.iter().enumerate().find_map(|(at, (name, _))| Some((at, choice_for(name)?)));
         if let Some((at, choice)) = found {
             return Err((choice, early.remove(at).unwrap_or_default().1));

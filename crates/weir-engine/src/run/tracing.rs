@@ -59,8 +59,8 @@ impl Machine<'_> {
     #[inline]
     pub(crate) fn trace_skipped(&mut self, node: NodeId) {
         if self.is_tracing {
- self.at(node, |machine| machine.trace(machine.now(), Value::Null, &Outcome::Skipped));
- }
+            self.at(node, |machine| machine.trace(machine.now(), Value::Null, &Outcome::Skipped));
+        }
     }
 
     /// For a message that its stream deals with itself.

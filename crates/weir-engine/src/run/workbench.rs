@@ -58,8 +58,8 @@ impl Machine<'_> {
     /// A run whose only fiber holds the frames that matter from outside, and a fiber to go below that.
     fn scratch(&self) -> (Run, Box<Fiber>) {
         let Run { id, started, trigger, request, .. } = &*self.run;
- let (id, trigger, request) = (id.clone(), trigger.clone(), request.clone());
- let mut run = Run { id, started: *started, trigger, request, ..Run::default() };
+        let (id, trigger, request) = (id.clone(), trigger.clone(), request.clone());
+        let mut run = Run { id, started: *started, trigger, request, ..Run::default() };
         run.now = self.run.now;
         let outer = self.run.scopes.copy_into(self.fiber.scope, &mut run.scopes);
         let mut around = Fiber::new(self.here, outer, None, Vec::new());

@@ -29,7 +29,8 @@ impl ErrorFilter {
     }
 
     pub(super) fn takes(&self, machine: &mut Machine<'_>, failure: &Failure) -> Attempt<bool> {
-        Ok(self.has_code_of(failure) && self.when.as_ref().map_or(Ok(true), |when| machine.test_about(when, failure))?)
+        Ok(self.has_code_of(failure)
+            && self.when.as_ref().map_or(Ok(true), |when| machine.test_about(when, failure))?)
     }
 
     /// The position of the first of `filters` that takes `failure`.

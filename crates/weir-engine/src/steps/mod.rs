@@ -191,7 +191,10 @@ impl Op {
 
     /// For an operation whose progress counts on the number and the order of its parts.
     pub(crate) fn has_fixed_parts(&self) -> bool {
-        matches!(self, Self::States(_) | Self::Parallel(_) | Self::Stages(_) | Self::Stream(_) | Self::Pick(_))
+        matches!(
+            self,
+            Self::States(_) | Self::Parallel(_) | Self::Stages(_) | Self::Stream(_) | Self::Pick(_)
+        )
     }
 }
 
@@ -231,7 +234,8 @@ fn with_policies(
     step: &Step,
     own: impl FnOnce(&mut Compiler<'_, '_>) -> Op,
 ) -> NodeId {
-    let Common { name, condition, join, suppress_join_failure, timeout, retry, undo, checkpoint, .. } = &step.common;
+    let Common { name, condition, join, suppress_join_failure, timeout, retry, undo, checkpoint, .. } =
+        &step.common;
     let outer = compiler.within;
     compiler.within.suppressed_join_failure = suppress_join_failure.unwrap_or(outer.suppressed_join_failure);
     let (writes_before, sources_before) = (compiler.names.write_count(), compiler.links.source_count());
@@ -252,8 +256,8 @@ fn with_policies(
         node = undo::Undoable::wrap(compiler, step, undo, writes_before, node);
     }
     if *checkpoint {
- node = compiler.add("checkpoint", checkpoint::Checkpoint(node));
- }
+        node = compiler.add("checkpoint", checkpoint::Checkpoint(node));
+    }
     if let Some(condition) = condition {
         node = condition::Condition::wrap(compiler, condition, node);
     }

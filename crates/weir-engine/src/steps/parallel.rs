@@ -31,7 +31,7 @@ impl Parallel {
         let into =
             parallel.into.as_ref().map(|into| (compiler.result_path(into), branch_names(compiler, parallel)));
         let links = parallel.links.iter().map(|link| (link.from.value.clone(), link.to.value.clone()));
- Self { branches, links: links.collect(), into }
+        Self { branches, links: links.collect(), into }
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {

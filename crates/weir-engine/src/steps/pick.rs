@@ -81,7 +81,12 @@ impl Pick {
     }
 
     #[expect(clippy::boxed_local, reason = "frames keep their progress small")]
-    pub(super) fn resume(&self, machine: &mut Machine<'_>, picking: Box<Picking>, outcome: Outcome) -> Attempt {
+    pub(super) fn resume(
+        &self,
+        machine: &mut Machine<'_>,
+        picking: Box<Picking>,
+        outcome: Outcome,
+    ) -> Attempt {
         let Picking::Waiting { listening, alarm } = *picking else {
             return Ok(Next::End(outcome.of_container()));
         };
@@ -113,7 +118,8 @@ impl Cue {
             (Some(_), None) => {}
             (signal, _) => {
                 let span = signal.as_ref().map_or(compiler.span(), |signal| signal.0.span);
-                let message = "a choice has either `signal`, with its `key` and `into`, or a time in `for` or `at`";
+                let message =
+                    "a choice has either `signal`, with its `key` and `into`, or a time in `for` or `at`";
                 compiler.report.add(Code::Conflict, span, message);
             }
         }

@@ -49,8 +49,8 @@ impl Repeat {
     }
 
     pub(super) fn ends_on_failure(&self) -> bool {
- self.repeat_on.is_none() && (self.while_true.is_some() || self.until.is_some())
- }
+        self.repeat_on.is_none() && (self.while_true.is_some() || self.until.is_some())
+    }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         let most = machine

@@ -30,7 +30,9 @@ impl Reply {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, reply: &step::Reply) -> Self {
         let headers = reply.headers.iter();
         Self {
-            headers: headers.map(|(name, text)| (name.value.clone(), compiler.typed_data(text, Type::Text))).collect(),
+            headers: headers
+                .map(|(name, text)| (name.value.clone(), compiler.typed_data(text, Type::Text)))
+                .collect(),
             status: reply.status.as_ref().map(|status| compiler.setting(&status.0)),
             body: reply.body.as_ref().map(|body| compiler.data(body)),
         }

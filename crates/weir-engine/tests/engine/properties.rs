@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use weir_engine::{Call, Effect, Ending};
+use weir_engine::{Call, Effect, Ending, Signal};
 use weir_value::{Duration, Fault};
 
 use crate::dice::Dice;
@@ -37,7 +37,13 @@ fn for_generated_flows(seeds: u64, mut test: impl FnMut(Sim<'_>)) {
         };
         let mut dice = Dice(!seed);
         let cancel_at = dice.one_in(3).then(|| Duration::from_millis(dice.below(40) as u64));
-        test(Sim { script: &script, seed, cancel_at, ..Sim::new(&program) });
+        let signal = |at: u64| {
+            let signal =
+                Signal { name: dice.pick(&["go", "stop"]).into(), data: at.into(), subscription: None };
+            (Duration::from_millis(at), signal)
+        };
+        let (signals, is_durable) = ([0, 7, 20].map(signal).into(), seed % 2 == 0);
+        test(Sim { script: &script, seed, cancel_at, signals, is_durable, ..Sim::new(&program) });
     }
 }
 
@@ -79,6 +85,7 @@ fn situations(record: &Record) -> Vec<(&'static str, bool)> {
 #[test]
 fn tracing_changes_nothing_else() {
     for_generated_flows(SEEDS / 5, |sim| {
+        let sim = Sim { is_durable: false, ..sim };
         let mut traced = sim.run();
         traced.effects.retain(|(_, effect)| !matches!(effect, Effect::Trace(_)));
         assert_eq!(traced, Sim { tracing: false, ..sim }.run());

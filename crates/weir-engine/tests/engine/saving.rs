@@ -1,7 +1,7 @@
 //! What a saved run can and cannot be loaded into.
 
 use weir_engine::{Ending, LoadError, Moment, Program, Run, Start, Turn, Watch};
-use weir_value::{Duration, Time, object};
+use weir_value::{Duration, Shelf, Time, object};
 
 use crate::project::Project;
 
@@ -25,12 +25,16 @@ fn turn(run: &mut Run, program: &Program, seconds: u64) -> Turn {
     run.turn(program, Moment { now, seed: 0, watch: &Stopped(now), workers: None }, &mut Vec::new())
 }
 
+fn load(program: &Program, saved: &[u8]) -> Result<Run, LoadError> {
+    Run::load(program, saved, Vec::new()).map(|(run, _)| run)
+}
+
 fn saved_while_waiting() -> (Program, Vec<u8>) {
     let program = Project::parse(&[CALLER, INNER]).compile().unwrap();
-    let start = Start { id: "run-1".into(), input: object! {}, now: Time::default(), tracing: false };
+    let start = Start { id: "run-1".into(), input: object! {}, ..Start::default() };
     let mut run = Run::new(&program, start);
     turn(&mut run, &program, 0);
-    let saved = run.save(&program);
+    let saved = run.save(&program, &mut Shelf::default()).root;
     (program, saved)
 }
 
@@ -38,22 +42,22 @@ fn saved_while_waiting() -> (Program, Vec<u8>) {
 fn a_run_is_saved_by_the_paths_of_its_steps_so_their_numbering_may_change() {
     let renumbered = CALLER.replace("}]", ", condition: 'true'}]");
     let program = Project::parse(&[&renumbered, INNER]).compile().unwrap();
-    let mut run = Run::load(&program, &saved_while_waiting().1).unwrap();
+    let mut run = load(&program, &saved_while_waiting().1).unwrap();
     assert_eq!(turn(&mut run, &program, 1), Turn::Ended(Ending::Succeeded(object! {"done" => true})));
 }
 
 #[test]
 fn a_run_is_refused_by_a_flow_without_its_steps() {
     let other = Project::parse(&["steps: []"]).compile().unwrap();
-    assert!(matches!(Run::load(&other, &saved_while_waiting().1), Err(LoadError::UnknownStep(_))));
+    assert!(matches!(load(&other, &saved_while_waiting().1), Err(LoadError::UnknownStep(_))));
 }
 
 #[test]
 fn a_run_that_is_cut_short_or_in_another_format_is_refused() {
     let (program, mut saved) = saved_while_waiting();
     for length in 0..saved.len() {
-        assert!(Run::load(&program, &saved[..length]).is_err());
+        assert!(load(&program, &saved[..length]).is_err());
     }
     saved[0] = 200;
-    assert!(matches!(Run::load(&program, &saved), Err(LoadError::UnknownFormat(200))));
+    assert!(matches!(load(&program, &saved), Err(LoadError::UnknownFormat(200))));
 }

@@ -5,9 +5,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use weir_engine::{
-    Call, CallId, Effect, Ending, Event, Moment, Program, Run, Start, StepEnded, Turn, Watch, Workers,
+    Call, CallId, Effect, Ending, Event, Moment, Program, Run, Signal, Start, StepEnded, Turn, Watch, Workers,
 };
-use weir_value::{Duration, Fault, Object, Result, Time, Value};
+use weir_value::{Duration, Fault, Object, Result, Shelf, Time, Value};
 
 use crate::dice::Dice;
 use crate::sessions::{self, Files, Sessions};
@@ -45,7 +45,10 @@ pub(crate) struct Sim<'s> {
     /// Decides the run's randomness, and the order of answers that are due together.
     pub seed: u64,
     pub cancel_at: Option<Duration>,
+    /// In the order of their times. A run that waits for nothing but another signal gets that a day later.
+    pub signals: Vec<(Duration, Signal)>,
     pub tracing: bool,
+    pub is_durable: bool,
     /// Whether to save and load the run after every event and every turn.
     pub reloads: bool,
     pub workers: Option<&'s dyn Workers>,
@@ -78,7 +81,9 @@ impl<'s> Sim<'s> {
             script: &as_asked,
             seed: 0,
             cancel_at: None,
+            signals: Vec::new(),
             tracing: true,
+            is_durable: false,
             reloads: false,
             workers: None,
         }
@@ -93,7 +98,11 @@ impl<'s> Sim<'s> {
         let (input, tracing) = (self.input.clone(), self.tracing);
         let host = Host {
             sim: self,
-            run: Run::new(self.program, Start { id: "run-1".into(), input, now: Time::default(), tracing }),
+            run: Run::new(
+                self.program,
+                Start { id: "run-1".into(), input, tracing, is_durable: self.is_durable, ..Start::default() },
+            ),
+            signals: self.signals.iter().rev().cloned().collect(),
             clock: Clock { microseconds: AtomicU64::default(), cancel_at: self.cancel_at },
             dice: Dice(self.seed),
             pending: Vec::new(),
@@ -180,6 +189,8 @@ struct Host<'s> {
     cancel_at: Option<Duration>,
     effects: Vec<(Duration, Effect)>,
     sessions: Sessions,
+    /// The next is last.
+    signals: Vec<(Duration, Signal)>,
 }
 
 impl Host<'_> {
@@ -202,10 +213,19 @@ impl Host<'_> {
                 }
                 Turn::GaveWay => now + SLICE,
                 Turn::Waiting { until } => {
-                    assert!(until.is_some() || self.has_open_calls(), "the run waits, but for nothing");
+                    if until.is_none() && !self.has_open_calls() && self.signals.is_empty() {
+                        let name = self.run.awaited_signals().next().expect("the run waits, but for nothing");
+                        let signal = Signal { name: name.clone(), data: "late".into(), subscription: None };
+                        self.signals.push((now + Duration::from_hours(24), signal));
+                    }
                     let timer = until.map(|until| until.since(Time::default()));
                     let answers = self.pending.iter().map(|pending| pending.due);
-                    answers.chain(timer).chain(self.cancel_at).min().unwrap()
+                    answers
+                        .chain(self.signals.last().map(|(at, _)| *at))
+                        .chain(timer)
+                        .chain(self.cancel_at)
+                        .min()
+                        .unwrap()
                 }
             };
             self.clock.advance_to(next);
@@ -221,6 +241,9 @@ impl Host<'_> {
         if self.cancel_at.take_if(|at| *at <= now).is_some() {
             return Some(Event::CancelRequested);
         }
+        if let Some((_, signal)) = self.signals.pop_if(|(at, _)| *at <= now) {
+            return Some(Event::Signalled(signal));
+        }
         let due: Vec<_> = (0..self.pending.len()).filter(|&index| self.pending[index].due <= now).collect();
         let Pending { call, result, .. } =
             (!due.is_empty()).then(|| self.pending.remove(self.dice.pick(&due)))?;
@@ -231,7 +254,8 @@ impl Host<'_> {
         let (program, mut effects) = (self.sim.program, Vec::new());
         let result = act(&mut self.run, program, &self.clock, &mut effects);
         if self.sim.reloads {
-            self.run = Run::load(program, &self.run.save(program)).unwrap();
+            let saved = self.run.save(program, &mut Shelf::default());
+            self.run = Run::load(program, &saved.root, saved.pieces).unwrap().0;
         }
         effects.into_iter().for_each(|effect| self.carry_out(effect));
         result

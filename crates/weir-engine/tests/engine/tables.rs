@@ -6,10 +6,11 @@
 //! | Key | |
 //! | --- | --- |
 //! | `flows`, `input`, `cancelAt` | Flows to call, the input, and when the run is cancelled |
+//! | `signals`, `durable` | Each signal as `[MS, NAME, DATA]`, and whether the run is durable |
 //! | `output` | The whole output, with its members in order |
 //! | `fails`, `refused` | How `CODE: MESSAGE` begins, for the run or for the check |
 //! | `cancelled` | `true` |
-//! | `does` | The effects: `CALL`, `stop CALL`, `publish FILE`, `log MESSAGE`, `report CODE`, with `@MS` unless at 0 |
+//! | `does` | The effects: `CALL`, `stop CALL`, `publish FILE`, `log MESSAGE`, `report CODE` and so on, with `@MS` unless at 0 |
 //! | `files` | The records of each file that was published |
 //! | `trace` | `NAME STATUS` for each step that has a name |
 //! | `took` | Milliseconds |
@@ -22,7 +23,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use weir_engine::{CallId, Effect, Ending};
+use weir_engine::{CallId, Effect, Ending, Signal};
 use weir_model::{Content, FlowFile, Name, Node, Order, Report, Source, document};
 use weir_value::{Object, Value, text};
 
@@ -30,7 +31,7 @@ use crate::project::Project;
 use crate::sim::{Record, Sim};
 
 const FLOW_KEYS: [&str; 2] = ["pipeline", "steps"];
-const GIVEN_KEYS: [&str; 3] = ["flows", "input", "cancelAt"];
+const GIVEN_KEYS: [&str; 5] = ["flows", "input", "cancelAt", "signals", "durable"];
 /// Each key, with the service and the input that it stands for.
 const SHORT_STEPS: [(&str, &str, &str); 3] =
     [("call", "Call", "say"), ("source", "Read", "records"), ("sink", "Write", "file")];
@@ -62,6 +63,12 @@ fn check(case: &Node, report: &Report) {
     let program = compiled.unwrap();
     let mut sim = Sim::new(&program);
     sim.input = given("input").unwrap_or(sim.input);
+    sim.is_durable = given("durable").is_some();
+    for signal in given("signals").iter().flat_map(|signals| signals.as_list().unwrap()) {
+        let [at, name, data] = &signal.as_list().unwrap()[..] else { panic!("a signal has three parts") };
+        let signal = Signal { name: name.to_text().unwrap(), data: data.clone(), subscription: None };
+        sim.signals.push((at.to_duration().unwrap(), signal));
+    }
     sim.cancel_at = given("cancelAt").map(|at| at.to_duration().unwrap());
     let record = sim.run_with_and_without_reloads();
     check_record(case, &record);
@@ -147,6 +154,12 @@ fn effects(record: &Record) -> Vec<Value> {
                 Some(_) => return None,
             },
             Effect::CancelCall(call) => text!("stop {}", said(*call)),
+            Effect::Commit => "commit".into(),
+            Effect::Subscribe(subscription) => {
+                text!("subscribe {} {}", subscription.signal, subscription.key)
+            }
+            Effect::Unsubscribe(_) => "unsubscribe".into(),
+            Effect::Reply(reply) => text!("reply {} {:?} {}", reply.status, reply.headers, reply.body),
             Effect::Log { message, .. } => text!("log {message}"),
             Effect::ReportCleanupFailure(failure) => text!("report {}", failure.fault().code()),
             _ => return None,

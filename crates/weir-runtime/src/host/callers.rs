@@ -49,7 +49,8 @@ pub(super) struct Waiting<'c> {
 
 impl Callers {
     pub(super) fn wait_for(&self, run: RunId, until: Until) -> Waiting<'_> {
-        let (ticket, (sender, answer)) = ((run, self.issued.fetch_add(1, Ordering::Relaxed)), oneshot::channel());
+        let (ticket, (sender, answer)) =
+            ((run, self.issued.fetch_add(1, Ordering::Relaxed)), oneshot::channel());
         if until != Until::Recorded {
             lock(&self.waiting).insert(ticket, (until, sender));
         }

@@ -40,8 +40,12 @@ impl Calls {
         self.sessions.extend(session.as_ref().map(|session| session.id));
         let reply = match (StateCall::of(&service, &input), weir_services::find(&service)) {
             (Some(call), _) => keep_state(call, host.clone(), journal),
-            (None, Some(service)) => self.services.perform(Request { service, input, run: self.run.clone(), flow, session }),
-            (None, None) => Reply::Now(Err(Fault::new(code::UNSUPPORTED, text!("no service named `{service}`")))),
+            (None, Some(service)) => {
+                self.services.perform(Request { service, input, run: self.run.clone(), flow, session })
+            }
+            (None, None) => {
+                Reply::Now(Err(Fault::new(code::UNSUPPORTED, text!("no service named `{service}`"))))
+            }
         };
         let handle = match reply {
             Reply::Now(result) => return Some(Event::CallFinished(id, result)),
@@ -79,9 +83,12 @@ impl Calls {
     }
 
     /// `None` for a call that has been cancelled.
-    fn answer(&mut self, ended: Result<(tokio::task::Id, Result<Object>), tokio::task::JoinError>) -> Option<Event> {
-        let (task, result) =
-            ended.unwrap_or_else(|panic| (panic.id(), Err(Fault::new(code::OUTCOME_UNKNOWN, text!("{panic}")))));
+    fn answer(
+        &mut self,
+        ended: Result<(tokio::task::Id, Result<Object>), tokio::task::JoinError>,
+    ) -> Option<Event> {
+        let (task, result) = ended
+            .unwrap_or_else(|panic| (panic.id(), Err(Fault::new(code::OUTCOME_UNKNOWN, text!("{panic}")))));
         let call = self.ids.remove(&task)?;
         self.handles.remove(&call);
         Some(Event::CallFinished(call, result))
@@ -100,7 +107,9 @@ impl Calls {
 
     /// For a durable run, which somebody else will go on with.
     pub(super) fn suspend_sessions(&mut self) {
-        std::mem::take(&mut self.sessions).into_iter().for_each(|session| self.services.suspend(&self.run, session));
+        std::mem::take(&mut self.sessions)
+            .into_iter()
+            .for_each(|session| self.services.suspend(&self.run, session));
     }
 }
 
@@ -115,9 +124,10 @@ fn keep_state(call: StateCall, host: Host, journal: Option<&mut Journal>) -> Rep
     let (StateCall::Get { key, .. } | StateCall::Set { key, .. }) = &call;
     let name = text!("state:{key}");
     let unreachable = |refusal| Fault::new(code::CONNECTION, text!("{refusal}"));
+    let own = journal.as_ref().and_then(|journal| journal.entry(&name)).cloned();
     match (call, journal) {
-        (StateCall::Get { default, .. }, Some(journal)) if let Some(own) = journal.entry(&name) => {
-            Reply::Now(Ok(StateCall::results(own.clone(), default)))
+        (StateCall::Get { default, .. }, _) if let Some(own) = own => {
+            Reply::Now(Ok(StateCall::results(own, default)))
         }
         (StateCall::Get { default, .. }, _) => Reply::Later(Box::pin(async move {
             host.entry(name).await.map(|found| StateCall::results(found, default)).map_err(unreachable)

@@ -52,21 +52,27 @@ impl Host {
     }
 
     async fn go_on_with(self, stay: Stay, id: RunId, sequence: u64) {
-        let (Stored { summary, history_length, letters, .. }, version, mut run, shelf) = match self.load(id).await {
-            Ok(loaded) => loaded,
-            Err(error) => {
-                self.tell(Notice::Trouble(&Unloadable(id, error)));
-                _ = self.0.store.postpone(id, self.now().after(POSTPONEMENT)).await;
-                return;
-            }
-        };
+        let (Stored { summary, history_length, letters, .. }, version, mut run, shelf) =
+            match self.load(id).await {
+                Ok(loaded) => loaded,
+                Err(error) => {
+                    self.tell(Notice::Trouble(&Unloadable(id, error)));
+                    _ = self.0.store.postpone(id, self.now().after(POSTPONEMENT)).await;
+                    return;
+                }
+            };
         let mut effects = Vec::new();
         // Only a cancellation brings a run out of its queue without a seat.
         match summary.status {
             Status::Queued => run.deliver(version.program(), Event::CancelRequested, &mut effects),
             _ => run.recover(version.program(), &mut effects),
         }
-        let journal = Journal::resume(Commit::new(id, sequence, self.now()), Some(summary.status), shelf, history_length);
+        let journal = Journal::resume(
+            Commit::new(id, sequence, self.now()),
+            Some(summary.status),
+            shelf,
+            history_length,
+        );
         let mut task = Task::new(stay, version, run, Some(journal));
         (task.effects, task.letters) = (effects, letters.into());
         task.drive(None).await;

@@ -42,7 +42,17 @@ impl Journal {
 
     pub(super) fn resume(next: Commit, status: Option<Status>, shelf: Shelf, history_length: u64) -> Self {
         let (due, is_urgent) = (next.now.after(COMMIT_INTERVAL), status.is_none());
-        Self { status, is_released: false, next, shelf, steps: Vec::new(), history_length, entries: BTreeMap::new(), is_urgent, due }
+        Self {
+            status,
+            is_released: false,
+            next,
+            shelf,
+            steps: Vec::new(),
+            history_length,
+            entries: BTreeMap::new(),
+            is_urgent,
+            due,
+        }
     }
 
     pub(super) fn note(&mut self, effect: &Effect) {
@@ -50,10 +60,12 @@ impl Journal {
             Effect::Commit => {}
             Effect::Reply(reply) => self.next.documents.push((Document::Reply, encode(reply))),
             Effect::Subscribe(subscription) => self.next.subscribed.push(stored_form(subscription.clone())),
-            Effect::Unsubscribe(number) => match self.next.subscribed.iter().rposition(|new| new.number == *number) {
-                Some(position) => _ = self.next.subscribed.remove(position),
-                None => self.next.unsubscribed.push(*number),
-            },
+            Effect::Unsubscribe(number) => {
+                match self.next.subscribed.iter().rposition(|new| new.number == *number) {
+                    Some(position) => _ = self.next.subscribed.remove(position),
+                    None => self.next.unsubscribed.push(*number),
+                }
+            }
             Effect::Trace(step) => return self.note_step(step),
             _ => return,
         }
@@ -94,13 +106,23 @@ impl Journal {
     }
 
     /// The commit must succeed before another is taken.
-    pub(super) fn take_commit(&mut self, run: &mut Run, program: &Program, status: Status, ending: Option<&Ending>, now: Time) -> Commit {
+    pub(super) fn take_commit(
+        &mut self,
+        run: &mut Run,
+        program: &Program,
+        status: Status,
+        ending: Option<&Ending>,
+        now: Time,
+    ) -> Commit {
         let after = Commit::new(self.next.run, self.next.sequence + 1, now);
-        let mut commit = Commit { now, kept_signals: run.kept_signals(), ..std::mem::replace(&mut self.next, after) };
+        let mut commit =
+            Commit { now, kept_signals: run.kept_signals(), ..std::mem::replace(&mut self.next, after) };
         commit.status = Some(status).filter(|&status| self.status != Some(status));
         commit.state = match ending {
             None => Some(run.save(program, &mut self.shelf)),
-            Some(Ending::Failed(_)) => run.take_setback().map(|setback| setback.save(program, &mut self.shelf)),
+            Some(Ending::Failed(_)) => {
+                run.take_setback().map(|setback| setback.save(program, &mut self.shelf))
+            }
             Some(_) => None,
         };
         commit.documents.extend(ending.map(|ending| (Document::Ending, encode(ending))));

@@ -67,8 +67,10 @@ impl Host {
             Key::Given(key) => (Some(key), None),
             Key::OfTrigger(position) => (None, Some(position)),
         };
-        let computes_key = position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
-        let is_durable = flow.durable != Some(false) || given_key.is_some() || computes_key || !marks.is_empty();
+        let computes_key =
+            position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
+        let is_durable =
+            flow.durable != Some(false) || given_key.is_some() || computes_key || !marks.is_empty();
         let journal = is_durable.then(|| Journal::new(id, now, &input));
         let start = Start { id: text!("{id}"), input, now, tracing: false, is_durable, trigger, request };
         let mut run = Run::new(program, start);
@@ -85,7 +87,11 @@ impl Host {
             version: version.id().clone(),
             created: now,
             key: given_key.or(idempotency_key),
-            seat: slot.map(|Slot { key, limit, overflow }| Seat { key, limit, queues: overflow == Overflow::Queue }),
+            seat: slot.map(|Slot { key, limit, overflow }| Seat {
+                key,
+                limit,
+                queues: overflow == Overflow::Queue,
+            }),
         };
         // On the heap, so that a launch which records nothing has little to move about.
         Box::pin(async move {
@@ -96,7 +102,13 @@ impl Host {
         .await
     }
 
-    async fn launch_recorded(&self, id: RunId, mut task: Task, new: NewRun, until: Until) -> Result<Launched, Refusal> {
+    async fn launch_recorded(
+        &self,
+        id: RunId,
+        mut task: Task,
+        new: NewRun,
+        until: Until,
+    ) -> Result<Launched, Refusal> {
         let (waiting, (tell, told)) = (self.0.callers.wait_for(id, until), oneshot::channel());
         tokio::spawn(async move {
             let turn = (new.key.is_none() && new.seat.is_none()).then(|| task.turn());
@@ -108,7 +120,9 @@ impl Host {
             }
         });
         match told.await.map_err(Refusal::damaged)?? {
-            Created::Admitted(_) | Created::Queued => Ok(Launched { id, is_new: true, answer: waiting.answer().await }),
+            Created::Admitted(_) | Created::Queued => {
+                Ok(Launched { id, is_new: true, answer: waiting.answer().await })
+            }
             Created::Skipped => Err(Refusal::Skipped),
             Created::Duplicate(id) => {
                 let waiting = self.0.callers.wait_for(id, until);
@@ -122,21 +136,40 @@ impl Host {
     }
 
     /// A run that ends in its first turn needs no task.
-    async fn launch_unrecorded(&self, id: RunId, version: Arc<Version>, mut run: Run, slot: Option<Slot>, until: Until) -> Result<Option<Answer>, Refusal> {
+    async fn launch_unrecorded(
+        &self,
+        id: RunId,
+        version: Arc<Version>,
+        mut run: Run,
+        slot: Option<Slot>,
+        until: Until,
+    ) -> Result<Option<Answer>, Refusal> {
         let (mut effects, started) = (Vec::new(), run.started());
-        let turn = slot.is_none().then(|| run.turn(version.program(), Lookout::new(None).moment(started), &mut effects));
+        let turn = slot
+            .is_none()
+            .then(|| run.turn(version.program(), Lookout::new(None).moment(started), &mut effects));
         let turn = match turn {
             Some(Turn::Ended(ending)) if effects.iter().all(|effect| matches!(effect, Effect::Reply(_))) => {
                 let status = status_of(&ending);
-                self.tell(Notice::Status { run: id, version: &version, status, started, ending: Some(&ending) });
-                let reply = |effect| if let Effect::Reply(reply) = effect { Some(Answer::Reply(reply)) } else { None };
+                self.tell(Notice::Status {
+                    run: id,
+                    version: &version,
+                    status,
+                    started,
+                    ending: Some(&ending),
+                });
+                let reply = |effect| {
+                    if let Effect::Reply(reply) = effect { Some(Answer::Reply(reply)) } else { None }
+                };
                 let mut answers = effects.into_iter().filter_map(reply).chain([Answer::Ending(ending)]);
                 return Ok(answers.find(|answer| until.is_met_by(answer)));
             }
             other => other,
         };
         let (stay, waiting) = (Stay::begin(self, id, self.take_room()?), self.0.callers.wait_for(id, until));
-        let pass = slot.map(|slot| self.0.gates.join(version.flow_id(), slot).ok_or(Refusal::Skipped)).transpose()?;
+        let pass = slot
+            .map(|slot| self.0.gates.join(version.flow_id(), slot).ok_or(Refusal::Skipped))
+            .transpose()?;
         let mut task = Task::new(stay, version, run, None);
         task.effects = effects;
         tokio::spawn(async move {

@@ -97,10 +97,26 @@ struct Shared {
 
 impl Host {
     /// Goes on with the runs that are in the store, until it is [stopped](Self::stop).
-    pub fn start(store: Arc<dyn Store>, services: Services, listener: Arc<dyn Listener>, policy: Policy) -> Self {
+    pub fn start(
+        store: Arc<dyn Store>,
+        services: Services,
+        listener: Arc<dyn Listener>,
+        policy: Policy,
+    ) -> Self {
         let room = Arc::new(Semaphore::new(policy.runs_in_memory));
         let (presences, callers, gates, versions, stir) = Default::default();
-        let host = Self(Arc::new(Shared { store, services, listener, policy, room, presences, callers, gates, versions, stir }));
+        let host = Self(Arc::new(Shared {
+            store,
+            services,
+            listener,
+            policy,
+            room,
+            presences,
+            callers,
+            gates,
+            versions,
+            stir,
+        }));
         tokio::spawn(host.clone().dispatch());
         host
     }

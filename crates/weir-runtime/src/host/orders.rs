@@ -32,7 +32,9 @@ impl Host {
             Posted::To(run) => self.rouse(run),
             Posted::Kept => {}
             Posted::NoSuchRun => return Err(Refusal::NoSuchRun),
-            Posted::Ended(status) => return Err(Refusal::Conflict(text!("the run has ended as {}", status.name()))),
+            Posted::Ended(status) => {
+                return Err(Refusal::Conflict(text!("the run has ended as {}", status.name())));
+            }
             Posted::TooMany => return Err(Refusal::Overloaded),
         }
         Ok(())
@@ -56,7 +58,8 @@ impl Host {
         };
         let version = on.unwrap_or_else(|| Arc::clone(&old));
         if version.id() != old.id() {
-            let refuse = |change| Refusal::Conflict(text!("the run cannot move to the corrected flow: {change}"));
+            let refuse =
+                |change| Refusal::Conflict(text!("the run cannot move to the corrected flow: {change}"));
             run = run.move_to(old.program(), version.program()).map_err(refuse)?;
             self.keep_version(&version).await?;
         }
@@ -67,12 +70,20 @@ impl Host {
         if self.0.store.reopen(Arc::new(commit), version.id().clone()).await? == Committed::Fenced {
             return Err(only_failed());
         }
-        self.tell(Notice::Status { run: id, version: &version, status: Status::Running, started: run.started(), ending: None });
+        self.tell(Notice::Status {
+            run: id,
+            version: &version,
+            status: Status::Running,
+            started: run.started(),
+            ending: None,
+        });
         self.rouse(id);
         Ok(())
     }
 }
 
-pub(super) fn stored_form(weir_engine::Subscription { number, signal, key }: weir_engine::Subscription) -> Subscription {
+pub(super) fn stored_form(
+    weir_engine::Subscription { number, signal, key }: weir_engine::Subscription,
+) -> Subscription {
     Subscription { number, signal, key }
 }

@@ -21,7 +21,8 @@ impl Host {
     pub async fn run(&self, run: RunId) -> Result<Record, Refusal> {
         let summary = self.0.store.summary(run).await?.ok_or(Refusal::NoSuchRun)?;
         let input = self.document(run, Document::Input).await?.unwrap_or_default();
-        let ending = if summary.status.has_ended() { self.document(run, Document::Ending).await? } else { None };
+        let ending =
+            if summary.status.has_ended() { self.document(run, Document::Ending).await? } else { None };
         Ok(Record { summary, input, ending })
     }
 
@@ -31,7 +32,12 @@ impl Host {
     }
 
     /// The steps that have ended, each with its position.
-    pub async fn history(&self, run: RunId, from: u64, limit: usize) -> Result<Vec<(u64, StepEnded)>, Refusal> {
+    pub async fn history(
+        &self,
+        run: RunId,
+        from: u64,
+        limit: usize,
+    ) -> Result<Vec<(u64, StepEnded)>, Refusal> {
         let (wanted, mut steps) = (from..from.saturating_add(limit as u64), Vec::new());
         for chapter in self.0.store.history(run, wanted.clone()).await? {
             let numbered = chapter.steps.zip(decode::<Vec<StepEnded>>(&chapter.content)?);
@@ -56,7 +62,10 @@ impl Host {
 
     pub(super) async fn keep_version(&self, version: &Arc<Version>) -> Result<(), Refusal> {
         if !lock(&self.0.versions).contains_key(version.id()) {
-            self.0.store.set_entry(text!("version:{}", version.id()), Some(version.stored().to_vec())).await?;
+            self.0
+                .store
+                .set_entry(text!("version:{}", version.id()), Some(version.stored().to_vec()))
+                .await?;
             lock(&self.0.versions).insert(version.id().clone(), Arc::clone(version));
         }
         Ok(())

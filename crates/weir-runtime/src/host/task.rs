@@ -16,7 +16,6 @@ use super::presence::{Order, Presence};
 use super::{Answer, Host, Notice, Refusal};
 use crate::Version;
 
-
 /// A run whose next timer is nearer than this stays in memory. So does one with large values, for this long.
 const STAY: Duration = Duration::from_secs(2);
 /// A shorter wait is not worth a commit to say so.
@@ -67,9 +66,21 @@ impl Drop for Stay {
 
 impl Task {
     pub(super) fn new(stay: Stay, version: Arc<Version>, run: Run, journal: Option<Journal>) -> Self {
-        let (calls, progress_told) = (Calls::new(stay.host.0.services.clone(), run.id().clone()), run.started());
+        let (calls, progress_told) =
+            (Calls::new(stay.host.0.services.clone(), run.id().clone()), run.started());
         let (effects, letters, has_heard_cancel, idle_since) = Default::default();
-        Self { stay, version, run, journal, calls, effects, letters, has_heard_cancel, idle_since, progress_told }
+        Self {
+            stay,
+            version,
+            run,
+            journal,
+            calls,
+            effects,
+            letters,
+            has_heard_cancel,
+            idle_since,
+            progress_told,
+        }
     }
 
     /// Makes the run in the store. With no `turn` it has had none, since it may have to queue or be a repeat.
@@ -155,7 +166,8 @@ impl Task {
             if subscription.is_some_and(|subscription| !self.run.is_subscribed(subscription)) {
                 continue;
             }
-            let signalled = |name| Signal { name, data: rmp_serde::from_slice(&data).unwrap_or_default(), subscription };
+            let signalled =
+                |name| Signal { name, data: rmp_serde::from_slice(&data).unwrap_or_default(), subscription };
             let event = signal.map(signalled).map_or(Event::CancelRequested, Event::Signalled);
             self.run.deliver(self.version.program(), event, &mut self.effects);
             journal.note_letter_taken(number);
@@ -183,7 +195,9 @@ impl Task {
         let may_leave = self.will_rest(STAY, now) && !self.calls.has_sessions();
         let journal = self.journal.as_mut().expect("only a durable run is committed");
         let mut commit = journal.take_commit(&mut self.run, self.version.program(), status, ending, now);
-        if may_leave && (!journal.has_large_values() || self.idle_since.is_some_and(|since| now.since(since) >= STAY)) {
+        if may_leave
+            && (!journal.has_large_values() || self.idle_since.is_some_and(|since| now.since(since) >= STAY))
+        {
             commit.hold = Hold::Release(self.run.next_timer());
         }
         (status, Arc::new(commit))
@@ -213,8 +227,16 @@ impl Task {
         }
     }
 
-    fn after_commit(&mut self, status: Status, commit: &Commit, committed: &Committed, turn: Option<&Turn>) -> Result<(), Gone> {
-        let (Committed::Done { roused }, Some(journal)) = (committed, &mut self.journal) else { return Err(Gone) };
+    fn after_commit(
+        &mut self,
+        status: Status,
+        commit: &Commit,
+        committed: &Committed,
+        turn: Option<&Turn>,
+    ) -> Result<(), Gone> {
+        let (Committed::Done { roused }, Some(journal)) = (committed, &mut self.journal) else {
+            return Err(Gone);
+        };
         journal.note_committed(status, commit, self.stay.host.now());
         if commit.status.is_some() {
             self.tell_status(status, if let Some(Turn::Ended(ending)) = turn { Some(ending) } else { None });
@@ -240,12 +262,18 @@ impl Task {
         let mut answers = Vec::new();
         for effect in self.effects.drain(..) {
             match effect {
-                Effect::StartCall(call) => answers.extend(self.calls.start(call, host, self.journal.as_mut())),
+                Effect::StartCall(call) => {
+                    answers.extend(self.calls.start(call, host, self.journal.as_mut()))
+                }
                 Effect::CancelCall(call) => self.calls.cancel(call),
                 Effect::CloseSession(session) => self.calls.close_session(session),
                 Effect::Reply(reply) => host.0.callers.answer(*run, &Answer::Reply(reply)),
-                Effect::Log { flow, message } => host.0.services.log(&LogLine::info(message, self.run.id(), flow)),
-                Effect::ReportCleanupFailure(failure) => host.tell(Notice::CleanupFailed { run: *run, failure: &failure }),
+                Effect::Log { flow, message } => {
+                    host.0.services.log(&LogLine::info(message, self.run.id(), flow))
+                }
+                Effect::ReportCleanupFailure(failure) => {
+                    host.tell(Notice::CleanupFailed { run: *run, failure: &failure })
+                }
                 Effect::Trace(step) => host.tell(Notice::Step { run: *run, version, step: &step }),
                 Effect::Commit | Effect::Subscribe(_) | Effect::Unsubscribe(_) => {}
             }

@@ -106,7 +106,7 @@ async fn no_path_of_any_service_leads_outside() {
             input.insert(name, path);
             let mut answers = vec![perform(&host.services, service.name, input.clone()).await];
             match service.role {
-                Role::Ordinary => {}
+                Role::Ordinary | Role::Inward => {}
                 Role::Source(_) => answers.push(host.order(service.name, input, Order::Read).await),
                 Role::Sink => answers.push(host.order(service.name, input, Order::Publish).await),
             }

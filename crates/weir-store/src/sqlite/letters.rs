@@ -7,7 +7,13 @@ use super::runs::rouse;
 use super::sql::Sql;
 use crate::{Addressee, Commit, Letter, Posted, Result, RunId, Status, Subscription, WAITING_SIGNALS};
 
-pub(super) fn post(db: &Connection, to: &Addressee, signal: Option<&str>, data: &[u8], now: Time) -> Result<Posted> {
+pub(super) fn post(
+    db: &Connection,
+    to: &Addressee,
+    signal: Option<&str>,
+    data: &[u8],
+    now: Time,
+) -> Result<Posted> {
     let insert = |run: Option<RunId>, key: Option<&str>| {
         let sql = "INSERT INTO letters (run, signal, key, sent, data) VALUES (?, ?, ?, ?, ?)";
         db.change(sql, (run, signal, key, now.as_micros(), data))
@@ -57,7 +63,10 @@ pub(super) fn settle(db: &Connection, commit: &Commit) -> Result<Vec<RunId>> {
         }
     }
     for Subscription { number, signal, key } in &commit.subscribed {
-        db.change("INSERT INTO subscriptions VALUES (?, ?, ?, ?)", (run, number, signal.as_str(), key.as_str()))?;
+        db.change(
+            "INSERT INTO subscriptions VALUES (?, ?, ?, ?)",
+            (run, number, signal.as_str(), key.as_str()),
+        )?;
         addressees.extend(route(db, signal, key)?);
     }
     Ok(addressees)
@@ -82,7 +91,10 @@ pub(super) fn has_any(db: &Connection, run: RunId) -> Result<bool> {
 }
 
 pub(super) fn list(db: &Connection, run: RunId) -> Result<Vec<Letter>> {
-    let rows = db.all("SELECT number, sent, signal, data, subscription FROM letters WHERE run = ? ORDER BY number", [run])?;
+    let rows = db.all(
+        "SELECT number, sent, signal, data, subscription FROM letters WHERE run = ? ORDER BY number",
+        [run],
+    )?;
     let letter = |(number, sent, signal, data, subscription): (_, _, Option<String>, _, _)| Letter {
         number,
         sent: Time::from_micros(sent),

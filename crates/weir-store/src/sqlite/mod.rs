@@ -20,8 +20,8 @@ use weir_value::{Text, Time};
 use self::sql::Sql;
 use self::writer::Writer;
 use crate::{
-    Addressee, Chapter, Claims, Commit, Committed, Created, Document, Error, Letter, NewRun, Posted, Query, Result,
-    RunId, Store, Stored, Summary,
+    Addressee, Chapter, Claims, Commit, Committed, Created, Document, Error, Letter, NewRun, Posted, Query,
+    Result, RunId, Store, Stored, Summary,
 };
 
 const READERS: usize = 4;
@@ -39,7 +39,12 @@ impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
         let (connection, lock) = schema::open(path)?;
         let writer = Writer::start(connection, lock)?;
-        Ok(Self { path: path.to_owned(), idle_readers: Arc::default(), reading: Semaphore::new(READERS), writer })
+        Ok(Self {
+            path: path.to_owned(),
+            idle_readers: Arc::default(),
+            reading: Semaphore::new(READERS),
+            writer,
+        })
     }
 
     /// Copies the store as it is at one moment, whether or not a server is using it. `to` must not exist.
@@ -51,11 +56,17 @@ impl Sqlite {
         let copy = schema::create_private(to)?;
         // An absolute path cannot be taken for a URI.
         let written = connection.execute("VACUUM INTO ?", [std::path::absolute(to)?.to_string_lossy()]);
-        written.map_err(Error::from).and_then(|_| Ok(copy.sync_all()?)).inspect_err(|_| _ = std::fs::remove_file(to))
+        written
+            .map_err(Error::from)
+            .and_then(|_| Ok(copy.sync_all()?))
+            .inspect_err(|_| _ = std::fs::remove_file(to))
     }
 
     /// Sees the store as it is at one moment, and never waits for the writer.
-    async fn read<T: Send + 'static>(&self, read: impl FnOnce(&Connection) -> Result<T> + Send + 'static) -> Result<T> {
+    async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let _turn = self.reading.acquire().await;
         let (idle, path) = (Arc::clone(&self.idle_readers), self.path.clone());
         let read = move || {

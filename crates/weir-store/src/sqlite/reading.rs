@@ -32,7 +32,8 @@ pub(super) fn summary(db: &Connection, run: RunId) -> Result<Option<Summary>> {
 pub(super) fn summaries(db: &Connection, query: &Query) -> Result<Vec<Summary>> {
     let (before, limit) = (query.before.unwrap_or(RunId(Uuid::max())), query.limit);
     let mut found = Vec::new();
-    for status in Status::ALL.into_iter().filter(|&status| query.status.is_none_or(|wanted| wanted == status)) {
+    for status in Status::ALL.into_iter().filter(|&status| query.status.is_none_or(|wanted| wanted == status))
+    {
         let rows = match query.flow.as_deref() {
             Some(flow) => db.all(
                 summaries!("INDEXED BY runs_by_flow WHERE flow = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?"),
@@ -53,9 +54,11 @@ pub(super) fn summaries(db: &Connection, query: &Query) -> Result<Vec<Summary>> 
 pub(super) fn load(db: &Connection, run: RunId) -> Result<Option<Stored>> {
     let live = db.first("SELECT sequence, state FROM live WHERE run = ?", [run])?;
     let Some(((sequence, state), summary)) = live.zip(summary(db, run)?) else { return Ok(None) };
-    let pieces = db.all("SELECT part, offset, content FROM pieces WHERE run = ? ORDER BY part, offset", [run])?;
+    let pieces =
+        db.all("SELECT part, offset, content FROM pieces WHERE run = ? ORDER BY part, offset", [run])?;
     let pieces = pieces.into_iter().map(|(part, offset, bytes)| Piece { part, offset, bytes }).collect();
-    let history_length = db.one("SELECT end FROM history WHERE run = ? ORDER BY end DESC LIMIT 1", [run])?.unwrap_or(0);
+    let history_length =
+        db.one("SELECT end FROM history WHERE run = ? ORDER BY end DESC LIMIT 1", [run])?.unwrap_or(0);
     Ok(Some(Stored { summary, sequence, history_length, state, pieces, letters: letters::list(db, run)? }))
 }
 

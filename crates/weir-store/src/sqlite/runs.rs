@@ -67,7 +67,10 @@ pub(super) fn reopen(db: &Connection, again: &Commit, version: &str) -> Result<C
             true => (Status::Running, Some(AT_ONCE)),
             false => (Status::Queued, None),
         };
-        db.change("UPDATE runs SET status = ?, version = ?, ended = NULL WHERE id = ?", (status, version, again.run))?;
+        db.change(
+            "UPDATE runs SET status = ?, version = ?, ended = NULL WHERE id = ?",
+            (status, version, again.run),
+        )?;
         db.change("UPDATE live SET due = ? WHERE run = ?", (due, again.run))?;
         db.change("DELETE FROM documents WHERE run = ? AND kind = ?", (again.run, Document::Ending as u8))?;
     }
@@ -93,14 +96,20 @@ fn write_the_rest(db: &Connection, commit: &Commit) -> Result<Committed> {
             db.change("DELETE FROM pieces WHERE run = ? AND part = ?", (run, part))?;
         }
         for piece in pieces {
-            db.change("INSERT INTO pieces VALUES (?, ?, ?, ?)", (run, piece.part, piece.offset, &piece.bytes))?;
+            db.change(
+                "INSERT INTO pieces VALUES (?, ?, ?, ?)",
+                (run, piece.part, piece.offset, &piece.bytes),
+            )?;
         }
     }
     for (kind, content) in &commit.documents {
         db.change("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (run, *kind as u8, content))?;
     }
     if let Some(chapter) = &commit.history {
-        db.change("INSERT INTO history VALUES (?, ?, ?, ?)", (run, chapter.steps.end, chapter.steps.start, &chapter.content))?;
+        db.change(
+            "INSERT INTO history VALUES (?, ?, ?, ?)",
+            (run, chapter.steps.end, chapter.steps.start, &chapter.content),
+        )?;
     }
     set_entries(db, &commit.entries)?;
     let mut roused = letters::settle(db, commit)?;
@@ -140,14 +149,22 @@ pub(super) fn claim(db: &Connection, now: Time, most: usize) -> Result<Claims> {
 }
 
 pub(super) fn postpone(db: &Connection, run: RunId, until: Time) -> Result<()> {
-    db.change("UPDATE live SET due = ? WHERE run = ? AND due = ?", (until.as_micros(), run, CLAIMED)).map(drop)
+    db.change("UPDATE live SET due = ? WHERE run = ? AND due = ?", (until.as_micros(), run, CLAIMED))
+        .map(drop)
 }
 
 pub(super) fn prune(db: &Connection, before: Time, most: usize) -> Result<usize> {
     // A run that began later has ended later, so its id spares looking at it.
     let old: Vec<(RunId,)> = db.all(
         "SELECT id FROM runs WHERE status IN (?, ?, ?) AND id < ? AND ended < ? LIMIT ?",
-        (Status::Succeeded, Status::Failed, Status::Cancelled, RunId::new(before, 0), before.as_micros(), most),
+        (
+            Status::Succeeded,
+            Status::Failed,
+            Status::Cancelled,
+            RunId::new(before, 0),
+            before.as_micros(),
+            most,
+        ),
     )?;
     for &run in &old {
         db.change("DELETE FROM runs WHERE id = ?", run)?;
@@ -155,7 +172,10 @@ pub(super) fn prune(db: &Connection, before: Time, most: usize) -> Result<usize>
             db.change(&format!("DELETE FROM {table} WHERE run = ?"), run)?;
         }
     }
-    db.change("DELETE FROM letters INDEXED BY letters_by_key WHERE run IS NULL AND sent < ?", [before.as_micros()])?;
+    db.change(
+        "DELETE FROM letters INDEXED BY letters_by_key WHERE run IS NULL AND sent < ?",
+        [before.as_micros()],
+    )?;
     // Gives a row for each page that it frees.
     db.all::<()>(&format!("PRAGMA incremental_vacuum({})", 16 * most), ())?;
     Ok(old.len())

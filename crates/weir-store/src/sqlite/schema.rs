@@ -53,7 +53,8 @@ pub(super) fn open_for_reading(path: &Path) -> Result<Connection> {
 
 /// 0 for an empty file.
 pub(super) fn format_of(connection: &Connection) -> Result<u32> {
-    let sql = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
+    let sql =
+        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
     let known = MIGRATIONS.len() as u32;
     match connection.query_row(sql, (), |row| <(u32, u32, u32)>::try_from(row))? {
         (0, 0, 0) => Ok(0),

@@ -18,7 +18,8 @@ pub(super) fn has_room(db: &Connection, flow: &str, key: &str, limit: usize) -> 
 pub(super) fn join(db: &Connection, run: RunId, flow: &str, key: &str, limit: usize) -> Result<bool> {
     let is_seated = has_room(db, flow, key, limit)?;
     let standing = if is_seated { SEATED } else { QUEUED };
-    db.change("INSERT INTO seats VALUES (?, ?, ?, ?, ?)", (run, flow, key, limit, standing)).map(|_| is_seated)
+    db.change("INSERT INTO seats VALUES (?, ?, ?, ?, ?)", (run, flow, key, limit, standing))
+        .map(|_| is_seated)
 }
 
 /// Says whether the run may go on, which one that needs no seat may.
@@ -31,7 +32,9 @@ pub(super) fn rejoin(db: &Connection, run: RunId) -> Result<bool> {
 /// Gives the runs that are seated in its place.
 pub(super) fn leave(db: &Connection, run: RunId, may_return: bool) -> Result<Vec<RunId>> {
     let mut seated = Vec::new();
-    let Some((flow, key)) = db.first::<(String, String)>("SELECT flow, key FROM seats WHERE run = ?", [run])? else {
+    let Some((flow, key)) =
+        db.first::<(String, String)>("SELECT flow, key FROM seats WHERE run = ?", [run])?
+    else {
         return Ok(seated);
     };
     match may_return {
@@ -53,7 +56,8 @@ fn set_standing(db: &Connection, run: RunId, standing: u8) -> Result<()> {
 }
 
 fn first_in_queue(db: &Connection, flow: &str, key: &str) -> Result<Option<(RunId, usize)>> {
-    let sql = "SELECT run, quota FROM seats WHERE flow = ? AND key = ? AND standing = ? ORDER BY rowid LIMIT 1";
+    let sql =
+        "SELECT run, quota FROM seats WHERE flow = ? AND key = ? AND standing = ? ORDER BY rowid LIMIT 1";
     db.first(sql, (flow, key, QUEUED))
 }
 

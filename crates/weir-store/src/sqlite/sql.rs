@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql};
 use uuid::Uuid;
 
@@ -36,13 +36,16 @@ impl Sql for Connection {
     }
 
     fn all<T: FromRow>(&self, sql: &str, parameters: impl Params) -> Result<Vec<T>> {
-        Ok(self.prepare_cached(sql)?.query_map(parameters, |row| T::try_from(row))?.collect::<rusqlite::Result<_>>()?)
+        Ok(self
+            .prepare_cached(sql)?
+            .query_map(parameters, |row| T::try_from(row))?
+            .collect::<rusqlite::Result<_>>()?)
     }
 }
 
 impl ToSql for RunId {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(self.0.as_bytes()[..].into())
+    fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
+        self.0.as_bytes().to_sql(parameter)
     }
 }
 
@@ -53,8 +56,8 @@ impl FromSql for RunId {
 }
 
 impl ToSql for Status {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok((*self as u8).into())
+    fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
+        (*self as u8).to_sql(parameter)
     }
 }
 

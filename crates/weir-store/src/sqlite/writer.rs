@@ -36,7 +36,8 @@ impl<T: Send, F: Fn(&Connection) -> Result<T> + Send> Job for Write<F, T> {
     }
 
     fn tell(self: Box<Self>, committed: Result<()>) {
-        _ = self.caller.send(committed.map(|()| self.result.expect("what is committed has been written")));
+        let Self { result, caller, .. } = *self;
+        _ = caller.send(committed.map(|()| result.expect("what is committed has been written")));
     }
 }
 
@@ -79,7 +80,8 @@ fn write_together(connection: &Connection, mut jobs: impl Iterator<Item = Box<dy
     });
     let is_settled = committed.is_ok() || taken.len() == 1;
     for mut job in taken {
-        let own = if is_settled { committed.clone() } else { in_transaction(connection, || job.write(connection)) };
+        let own =
+            if is_settled { committed.clone() } else { in_transaction(connection, || job.write(connection)) };
         job.tell(own);
     }
 }
@@ -87,5 +89,8 @@ fn write_together(connection: &Connection, mut jobs: impl Iterator<Item = Box<dy
 fn in_transaction(connection: &Connection, write: impl FnOnce() -> Result<()>) -> Result<()> {
     let order = |sql| Ok(connection.prepare_cached(sql)?.execute(()).map(drop)?);
     // After some errors SQLite has rolled back by itself, and then this fails harmlessly.
-    order("BEGIN IMMEDIATE").and_then(|()| write()).and_then(|()| order("COMMIT")).inspect_err(|_| _ = order("ROLLBACK"))
+    order("BEGIN IMMEDIATE")
+        .and_then(|()| write())
+        .and_then(|()| order("COMMIT"))
+        .inspect_err(|_| _ = order("ROLLBACK"))
 }

@@ -57,7 +57,10 @@ impl Invoke {
             let message = "`repeatable: false` is for a service; set it on the steps of that flow";
             compiler.report.add(Code::Misplaced, invoke.service.span, message);
         }
-        callee.map_or_else(|| Block::new(Vec::new()).into(), |callee| Self { callee, outputs, has_undo, is_repeatable }.into())
+        callee.map_or_else(
+            || Block::new(Vec::new()).into(),
+            |callee| Self { callee, outputs, has_undo, is_repeatable }.into(),
+        )
     }
 
     pub(super) fn is_computed_inline(&self) -> bool {

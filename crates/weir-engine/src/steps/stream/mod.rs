@@ -151,8 +151,8 @@ impl Stream {
     fn end(&self, machine: &mut Machine<'_>, state: Flowing, verdict: Outcome) -> Next {
         // Spools are about to go, and no earlier checkpoint could be resumed without them.
         if state.stations.iter().any(|station| station.files.iter().count() > 0) {
- machine.request_commit();
- }
+            machine.request_commit();
+        }
         for station in state.stations {
             station.writing.calls.into_keys().for_each(|call| machine.cancel_call(call));
             machine.effects.extend(station.files.iter().map(|file| Effect::CloseSession(file.session)));

@@ -16,6 +16,9 @@ const STEPS: &[(&str, usize, Placement, Keys)] = &[
     ("map", 4, anywhere, Generator::map),
     ("script", 1, anywhere, Generator::script),
     ("wait", 2, anywhere, Generator::wait),
+    ("receive", 1, anywhere, Generator::receive),
+    ("pick", 1, Within::has_room, Generator::pick),
+    ("reply", 1, anywhere, Generator::reply),
     ("throw", 1, anywhere, Generator::throw),
     ("exit", 1, anywhere, Generator::exit),
     ("compensate", 5, |within| within.is_after_try, |_, _| Vec::new()),
@@ -109,6 +112,7 @@ impl Generator {
             self.maybe(6, |this| format!("timeout: {}", this.dice.pick(&DURATIONS))),
             self.maybe(7, |this| format!("retry: {}", this.retry())),
             self.maybe(5, |this| format!("undo: {}", this.block(undo))),
+            self.maybe(9, |_| "checkpoint: true".into()),
         ];
         policies.into_iter().flatten().collect()
     }
@@ -195,6 +199,20 @@ impl Generator {
 
     fn wait(&mut self, _: Within) -> Vec<String> {
         self.one_of(&["for: 0", "for: 5", "for: 15", "for: 3d", "at: 1970-01-01T00:00:00.025Z"])
+    }
+
+    fn receive(&mut self, _: Within) -> Vec<String> {
+        self.one_of(&["signal: go, into: said", "signal: stop, key: \"k${n}\""])
+    }
+
+    fn pick(&mut self, within: Within) -> Vec<String> {
+        let cues = ["signal: go, into: said", "signal: stop, key: \"k${n}\"", "for: 5", "for: 15"];
+        let mut choice = || format!("{{{}, steps: {}}}", self.dice.pick(&cues), self.block(within));
+        vec![format!("choices: [{}, {}]", choice(), choice())]
+    }
+
+    fn reply(&mut self, _: Within) -> Vec<String> {
+        vec![format!("body: \"${{{}}}\"", self.value())]
     }
 
     fn throw(&mut self, within: Within) -> Vec<String> {
