@@ -3,5 +3,6 @@
 mod bookkeeping;
 mod formats;
 mod numbers;
+mod shelf;
 mod support;
 mod words;
