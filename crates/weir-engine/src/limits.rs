@@ -6,7 +6,9 @@ pub const CALL_DEPTH: u32 = 1000;
 pub const FIBERS: usize = 250_000;
 /// The components of one stream.
 pub const COMPONENTS: usize = 1000;
-/// How often a message, or what follows from it, may go round a cycle of wires.
+/// How often each message, or what follows from it, may go round a cycle of wires before that is counted.
+pub const FREE_LAPS: u32 = 1000;
+/// The further laps of all messages together. A limit for each would take hours to stop a few thousand.
 pub const CYCLE_LAPS: u32 = 1_000_000;
 /// The messages that may wait at a component in a cycle.
 pub const CYCLE_MESSAGES: usize = 1_000_000;

@@ -10,4 +10,5 @@ mod properties;
 mod saving;
 mod sessions;
 mod sim;
+mod streams;
 mod tables;

@@ -13,13 +13,30 @@ use crate::sim::{Answer, Record, Sim, as_asked};
 const SEEDS: u64 = 1500;
 
 /// Shows the flows of a seed if the test fails.
-struct Evidence(u64, Vec<String>);
+pub(crate) struct Evidence(pub u64, pub Vec<String>);
 
 impl Drop for Evidence {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("seed {}:\n{}", self.0, self.1.join("\n"));
         }
+    }
+}
+
+/// How many runs reached each situation that a generator must reach.
+#[derive(Default)]
+pub(crate) struct Coverage(BTreeMap<&'static str, u64>);
+
+impl Coverage {
+    pub(crate) fn note(&mut self, situations: impl IntoIterator<Item = (&'static str, bool)>) {
+        for (situation, is_reached) in situations {
+            *self.0.entry(situation).or_default() += u64::from(is_reached);
+        }
+    }
+
+    pub(crate) fn assert_each_reached(mut self, times: u64) {
+        self.0.retain(|_, runs| *runs < times);
+        assert!(self.0.is_empty(), "too few generated runs reach {:?}", self.0);
     }
 }
 
@@ -49,14 +66,9 @@ fn for_generated_flows(seeds: u64, mut test: impl FnMut(Sim<'_>)) {
 
 #[test]
 fn saving_and_loading_after_every_event_changes_neither_outcome_nor_effects() {
-    let mut reached = BTreeMap::<&str, u64>::new();
-    for_generated_flows(SEEDS, |sim| {
-        for (situation, is_reached) in situations(&sim.run_with_and_without_reloads()) {
-            *reached.entry(situation).or_default() += u64::from(is_reached);
-        }
-    });
-    reached.retain(|_, runs| *runs < SEEDS / 100);
-    assert!(reached.is_empty(), "too few generated runs reach {reached:?}");
+    let mut coverage = Coverage::default();
+    for_generated_flows(SEEDS, |sim| coverage.note(situations(&sim.run_with_and_without_reloads())));
+    coverage.assert_each_reached(SEEDS / 100);
 }
 
 /// What the generator must reach, and whether this run did.

@@ -1,11 +1,14 @@
 //! The fast path: decodes a source's chunks, and takes each message through a whole chain of
 //! components that never wait, on all of the host's threads. Results are taken in the order of the input.
 
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
 use weir_model::BadRecord;
 use weir_value::Value;
 
 use super::hearing::has_result;
-use super::state::Counts;
+use super::state::{Counts, Message};
 use super::{Component, Pump, Work};
 use crate::Failure;
 use crate::run::{Attempt, Machine};
@@ -13,30 +16,49 @@ use crate::run::{Attempt, Machine};
 /// Enough jobs to keep the threads evenly busy, and few enough that their output stays small.
 const JOBS_AT_ONCE: usize = 8;
 const MESSAGES_PER_JOB: usize = 512;
+/// A chain may make its messages far larger, so a job pauses when it has put out this much.
+const HARVEST_SIZE: u64 = 8 << 20;
 
-struct Job {
-    /// Chunks, if the component is a source.
-    values: Vec<Value>,
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Job {
     laps: u32,
+    /// A source's, until it is decoded.
+    chunk: Option<Value>,
+    /// What has yet to enter the chain.
+    messages: VecDeque<Value>,
+    harvest: Harvest,
 }
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Harvest {
-    laps: u32,
-    /// What the source sent.
-    decoded: u64,
+    /// The messages that have entered the chain.
+    entered: u64,
     /// For each component of the chain, without its errors.
     counts: Vec<Counts>,
     /// What came out of the end of the chain.
     sent: Vec<Value>,
     /// With the component that failed, and the message as it entered that.
     failures: Vec<(usize, Value, Failure)>,
+    /// Of the values in both.
+    size: u64,
+}
+
+impl Job {
+    pub(super) fn len(&self) -> usize {
+        self.messages.len() + self.harvest.entered as usize
+    }
 }
 
 impl Pump<'_, '_> {
+    /// Jobs that have begun are finished, even under a host that would not have begun them.
+    pub(super) fn is_on_fast_path(&self, position: usize) -> bool {
+        self.machine.can_work_in_bulk() || !self.state.stations[position].unfinished.is_empty()
+    }
+
     pub(super) fn work_in_bulk(&mut self, position: usize) -> Attempt<bool> {
         let components = self.components;
         let component = &components[position];
-        let chain = if self.machine.can_work_in_bulk() { &component.fused[..] } else { &[] };
+        let chain = if self.is_on_fast_path(position) { &component.fused[..] } else { &[] };
         // A follower has messages of its own only if the host has just begun to allow bulk work.
         let is_clear =
             |&link: &usize| self.has_room(link) && (link == position || self.state.stations[link].is_idle());
@@ -46,43 +68,52 @@ impl Pump<'_, '_> {
             return Ok(false);
         }
         let jobs = self.take_jobs(position);
-        let harvests = self
-            .machine
-            .in_bulk(jobs, |machine, job| Worker::new(components, chain, machine, &job).work(position, job));
-        if !self.machine.is_interrupted() {
-            harvests.into_iter().try_for_each(|harvest| self.gather(position, chain, harvest))?;
+        let work = |machine: &mut Machine<'_>, job| Worker { components, chain, machine, job }.work(position);
+        let mut jobs = VecDeque::from(self.machine.in_bulk(jobs, work));
+        while let Some(job) = jobs.front_mut().filter(|_| !self.machine.is_interrupted()) {
+            self.gather(position, chain, job)?;
+            if jobs.pop_front_if(|job| job.messages.is_empty()).is_none() {
+                break;
+            }
         }
+        self.state.stations[position].unfinished = jobs;
         Ok(true)
     }
 
     fn take_jobs(&mut self, position: usize) -> Vec<Job> {
         let station = &mut self.state.stations[position];
+        if !station.unfinished.is_empty() {
+            return std::mem::take(&mut station.unfinished).into();
+        }
         let next_job = || match self.components[position].work {
             Work::Source { .. } => {
-                station.chunks.pop_front().map(|chunk| Job { values: vec![chunk.value], laps: chunk.laps })
+                let Message { value, laps } = station.chunks.pop_front()?;
+                Some(Job { laps, chunk: Some(value), ..Job::default() })
             }
-            _ => Some(Job {
-                values: station.queue.take(MESSAGES_PER_JOB).map(|message| message.value).collect(),
-                laps: 0,
+            _ => (station.queue.len() > 0).then(|| Job {
+                messages: station.queue.take(MESSAGES_PER_JOB).map(|message| message.value).collect(),
+                ..Job::default()
             }),
         };
-        std::iter::from_fn(next_job).take_while(|job| !job.values.is_empty()).take(JOBS_AT_ONCE).collect()
+        std::iter::from_fn(next_job).take(JOBS_AT_ONCE).collect()
     }
 
-    fn gather(&mut self, position: usize, chain: &[usize], harvest: Harvest) -> Attempt<()> {
-        let Harvest { laps, decoded, counts, sent, failures } = harvest;
-        self.machine.account_for(decoded + counts.iter().map(|counts| counts.received).sum::<u64>());
-        self.state.stations[position].counts.sent += decoded;
+    fn gather(&mut self, position: usize, chain: &[usize], job: &mut Job) -> Attempt<()> {
+        let Harvest { entered, counts, sent, failures, .. } = std::mem::take(&mut job.harvest);
+        self.machine.account_for(entered + counts.iter().map(|counts| counts.received).sum::<u64>());
+        if let Work::Source { .. } = self.components[position].work {
+            self.state.stations[position].counts.sent += entered;
+        }
         for (&link, counts) in chain.iter().zip(counts) {
             // The head's messages were counted when they were queued.
             self.state.stations[link].counts +=
                 if link == position { Counts { received: 0, ..counts } } else { counts };
         }
         for (link, value, failure) in failures {
-            self.send_error(link, value, laps, &failure)?;
+            self.send_error(link, value, job.laps, &failure)?;
         }
         let wires = &self.components[*chain.last().unwrap_or(&position)].wires;
-        sent.into_iter().try_for_each(|value| self.carry(wires, value, laps))
+        sent.into_iter().try_for_each(|value| self.carry(wires, value, job.laps))
     }
 }
 
@@ -90,55 +121,56 @@ struct Worker<'a, 't> {
     components: &'a [Component],
     chain: &'a [usize],
     machine: &'a mut Machine<'t>,
-    harvest: Harvest,
+    job: Job,
 }
 
-impl<'a, 't> Worker<'a, 't> {
-    fn new(components: &'a [Component], chain: &'a [usize], machine: &'a mut Machine<'t>, job: &Job) -> Self {
-        let counts = vec![Counts::default(); chain.len()];
-        let harvest = Harvest { laps: job.laps, decoded: 0, counts, sent: Vec::new(), failures: Vec::new() };
-        Self { components, chain, machine, harvest }
-    }
-
-    fn work(mut self, head: usize, job: Job) -> Harvest {
+impl Worker<'_, '_> {
+    fn work(mut self, head: usize) -> Job {
         let component = &self.components[head];
-        for value in job.values {
-            let Work::Source { decode, wanted } = &component.work else {
-                self.pass_through(value);
-                continue;
-            };
-            decode(&value, wanted.as_ref().filter(|_| !self.chain.is_empty()), &mut |record| match record {
-                Ok(record) => {
-                    self.harvest.decoded += 1;
-                    self.pass_through(record);
-                }
+        self.job.harvest.counts.resize(self.chain.len(), Counts::default());
+        if let (Some(chunk), Work::Source { decode, wanted }) = (self.job.chunk.take(), &component.work) {
+            decode(&chunk, wanted.as_ref().filter(|_| !self.chain.is_empty()), &mut |record| match record {
+                Ok(record) if self.has_room() => self.pass_through(record),
+                Ok(record) => self.job.messages.push_back(record),
                 Err(BadRecord { raw, fault }) => {
                     let failure = self.machine.at(component.node, |machine| machine.fail(fault));
-                    self.harvest.failures.push((head, raw, failure));
+                    self.job.harvest.failures.push((head, raw, failure));
                 }
             });
         }
-        self.harvest
+        while self.has_room()
+            && let Some(message) = self.job.messages.pop_front()
+        {
+            self.pass_through(message);
+        }
+        self.job
+    }
+
+    /// Records that go through no chain take no more room once they are sent.
+    #[inline]
+    fn has_room(&self) -> bool {
+        (self.job.harvest.size < HARVEST_SIZE || self.chain.is_empty()) && !self.machine.is_interrupted()
     }
 
     #[inline]
     fn pass_through(&mut self, mut message: Value) {
-        if self.machine.is_interrupted() {
-            return;
-        }
-        for (&link, counts) in self.chain.iter().zip(&mut self.harvest.counts) {
+        let harvest = &mut self.job.harvest;
+        harvest.entered += 1;
+        for (&link, counts) in self.chain.iter().zip(&mut harvest.counts) {
             let component = &self.components[link];
             let original = if component.error_wires.is_empty() { Value::Null } else { message.clone() };
             counts.received += 1;
             let outcome = self.machine.work_on(component.node, &mut message);
             if let Some(failure) = outcome.failure() {
-                return self.harvest.failures.push((link, original, failure.clone()));
+                harvest.size += original.size();
+                return harvest.failures.push((link, original, failure.clone()));
             }
             if !has_result(&outcome) {
                 return;
             }
             counts.sent += 1;
         }
-        self.harvest.sent.push(message);
+        harvest.size += message.size();
+        harvest.sent.push(message);
     }
 }

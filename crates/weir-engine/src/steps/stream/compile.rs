@@ -123,6 +123,7 @@ impl Component {
             are_errors_handled: !error_wires.is_empty(),
             wires,
             error_wires,
+            slowed_by: wiring.graph.slowing(wiring.position),
             is_entry: wiring.graph.inlets(wiring.position).is_empty(),
             fused: Vec::new(),
             feeders: Default::default(),

@@ -1,6 +1,6 @@
 //! The wires of a stream, as a graph.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use weir_model::{Code, Name, Report, step};
 use weir_value::{Text, text};
@@ -17,6 +17,8 @@ pub(super) struct Graph<'m> {
     inlets: Vec<Vec<usize>>,
     /// For each component: all that can reach it.
     ancestors: Vec<Vec<usize>>,
+    /// For each component: its place in a walk from the entries, which counts it after all that it leads on to.
+    ranks: Vec<usize>,
 }
 
 impl<'m> Graph<'m> {
@@ -28,10 +30,29 @@ impl<'m> Graph<'m> {
             outlets: vec![Default::default(); count],
             inlets: vec![Vec::new(); count],
             ancestors: Vec::new(),
+            ranks: Vec::new(),
         };
         stream.wires.iter().for_each(|chain| graph.read_chain(chain, report));
         graph.ancestors = (0..count).map(|position| graph.upstream(position, |_| true)).collect();
+        let (mut ranks, mut last) = (vec![None; count], 0);
+        for entry in (0..count).filter(|&position| graph.inlets[position].is_empty()) {
+            graph.rank(entry, &mut ranks, &mut last);
+        }
+        graph.ranks = ranks.into_iter().map(Option::unwrap_or_default).collect();
         graph
+    }
+
+    fn rank(&self, position: usize, ranks: &mut [Option<usize>], last: &mut usize) {
+        if ranks[position].is_none() {
+            ranks[position] = Some(0);
+            self.targets(position).for_each(|to| self.rank(to, ranks, last));
+            *last += 1;
+            ranks[position] = Some(*last);
+        }
+    }
+
+    fn targets(&self, from: usize) -> impl Iterator<Item = usize> {
+        self.outlets[from].iter().flatten().copied()
     }
 
     /// Reads `a -> b.error -> c`.
@@ -81,8 +102,24 @@ impl<'m> Graph<'m> {
 
     /// The wires that leave a component: those for its messages, and those for its errors.
     pub(super) fn wires(&self, from: usize) -> [Vec<Wire>; 2] {
-        let wire = |&to: &usize| Wire { to, is_cyclic: self.share_cycle(from, to), leads_back: to <= from };
+        let wire = |&to: &usize| Wire {
+            to,
+            is_cyclic: self.share_cycle(from, to),
+            leads_back: self.ranks[to] >= self.ranks[from],
+        };
         self.outlets[from].each_ref().map(|targets| targets.iter().map(wire).collect())
+    }
+
+    /// Those that must have room before `from` may send. A wire within a cycle never blocks, or the cycle
+    /// could deadlock, so a cycle is held back as a whole, at the wires that enter it.
+    pub(super) fn slowing(&self, from: usize) -> Vec<usize> {
+        let mut found = BTreeSet::new();
+        for to in self.targets(from).filter(|&to| !self.share_cycle(from, to)) {
+            if found.insert(to) && self.share_cycle(to, to) {
+                found.extend(self.ancestors[to].iter().filter(|&&other| self.share_cycle(to, other)));
+            }
+        }
+        found.into_iter().collect()
     }
 
     pub(super) fn inlets(&self, position: usize) -> &[usize] {

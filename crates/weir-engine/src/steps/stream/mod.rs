@@ -50,6 +50,8 @@ struct Component {
     spacing: Option<Duration>,
     wires: Vec<Wire>,
     error_wires: Vec<Wire>,
+    /// It waits while one of these is full.
+    slowed_by: Vec<usize>,
     is_entry: bool,
     /// Whether an error wire or a `failure` Control takes care of its errors.
     are_errors_handled: bool,
@@ -77,7 +79,6 @@ enum Work {
 #[derive(Debug, Clone, Copy)]
 struct Wire {
     to: usize,
-    /// A wire that is part of a cycle never blocks, or the cycle could deadlock.
     is_cyclic: bool,
     /// Every cycle has such a wire, on which a message's laps are counted.
     leads_back: bool,
@@ -203,7 +204,7 @@ impl Pump<'_, '_> {
         let (components, mut has_moved) = (self.components, false);
         for (position, component) in components.iter().enumerate() {
             has_moved |= match &component.work {
-                Work::Step { never_waits: true, .. } if self.machine.can_work_in_bulk() => {
+                Work::Step { never_waits: true, .. } if self.is_on_fast_path(position) => {
                     self.work_in_bulk(position)?
                 }
                 Work::Step { .. } => self.start_steps(position)?,

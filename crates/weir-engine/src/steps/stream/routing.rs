@@ -2,10 +2,10 @@
 
 use weir_value::{Fault, Value, object, text};
 
-use super::state::Message;
+use super::state::{Message, Station};
 use super::{Pump, Wire, Work};
 use crate::Failure;
-use crate::limits::{CYCLE_LAPS, CYCLE_MESSAGES, CYCLE_SIZE};
+use crate::limits::{CYCLE_LAPS, CYCLE_MESSAGES, CYCLE_SIZE, FREE_LAPS};
 use crate::run::Attempt;
 
 /// A source stops reading while it has more chunks than this to decode.
@@ -64,10 +64,14 @@ impl Pump<'_, '_> {
 
     /// Nothing slows a cycle down, so this is where one that runs away is stopped.
     fn go_round(&mut self, wire: Wire, value: &Value, laps: u32) -> Attempt<u32> {
-        let (component, queue) = (&self.components[wire.to], &self.state.stations[wire.to].queue);
+        let component = &self.components[wire.to];
+        let Station { queue, counted_laps, .. } = &mut self.state.stations[wire.to];
         let laps = laps + u32::from(wire.leads_back);
-        let excess = if laps > CYCLE_LAPS {
-            text!("a message has gone round more than the limit of {CYCLE_LAPS} times")
+        *counted_laps += u32::from(wire.leads_back && laps > FREE_LAPS);
+        let excess = if *counted_laps > CYCLE_LAPS {
+            text!(
+                "its messages have made more than the limit of {CYCLE_LAPS} laps beyond their first {FREE_LAPS}"
+            )
         } else if queue.len() >= CYCLE_MESSAGES {
             text!("more messages wait than the limit of {CYCLE_MESSAGES}")
         } else if queue.size() > CYCLE_SIZE {
@@ -81,14 +85,8 @@ impl Pump<'_, '_> {
         Err(self.machine.at(component.node, |machine| machine.fail(fault)))
     }
 
-    /// Whether all that the component sends to can take more.
     pub(super) fn has_room(&self, position: usize) -> bool {
-        let component = &self.components[position];
-        component
-            .wires
-            .iter()
-            .chain(&component.error_wires)
-            .all(|wire| wire.is_cyclic || !self.state.stations[wire.to].is_full())
+        !self.components[position].slowed_by.iter().any(|&other| self.state.stations[other].is_full())
     }
 
     pub(super) fn release_senders(&mut self, position: usize) {

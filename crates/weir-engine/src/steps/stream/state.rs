@@ -6,6 +6,7 @@ use std::ops::{AddAssign, Sub};
 use serde::{Deserialize, Serialize};
 use weir_value::{Time, Value, object};
 
+use super::bulk::Job;
 use super::sink::{Files, Writing};
 use super::{Component, Work};
 use crate::run::{Attempt, Machine, Sender, Timer};
@@ -38,6 +39,10 @@ pub(super) struct Station {
     pub running: BTreeMap<u64, Taken>,
     /// Children that wait for room to send more.
     pub senders: Vec<Sender>,
+    /// Bulk work that stopped because its output had grown large, and what may not overtake that.
+    pub unfinished: VecDeque<Job>,
+    /// The laps that have ended here and count towards the limit.
+    pub counted_laps: u32,
 
     /// For a source: what it has read and not yet decoded, and how far it has got.
     pub chunks: VecDeque<Message>,
@@ -153,7 +158,10 @@ impl Station {
 
     /// Whether it is doing nothing, though messages may be queued.
     pub(super) fn is_resting(&self) -> bool {
-        self.running.is_empty() && self.chunks.is_empty() && self.writing.calls.is_empty()
+        self.running.is_empty()
+            && self.chunks.is_empty()
+            && self.unfinished.is_empty()
+            && self.writing.calls.is_empty()
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -167,6 +175,7 @@ impl Station {
 
     pub(super) fn has_bulk_work(&self, component: &Component) -> bool {
         match component.work {
+            _ if !self.unfinished.is_empty() => true,
             Work::Source { .. } => !self.chunks.is_empty(),
             _ => self.queue.len() > 0 && self.is_resting(),
         }
@@ -180,6 +189,7 @@ impl Station {
         let Counts { received, sent, errors } = self.counts;
         let pending = self.queue.len()
             + self.running.values().map(|taken| taken.count).sum::<usize>()
+            + self.unfinished.iter().map(Job::len).sum::<usize>()
             + self.writing.len();
         ComponentProgress {
             name: component.name.clone(),
