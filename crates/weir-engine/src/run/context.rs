@@ -34,22 +34,25 @@ impl Machine<'_> {
         failure.flatten()
     }
 
-    /// Made from where the step stands and which pass of everything around it this is, leaving out
-    /// attempts. That needs no state, so it is the same after a retry or a restart.
+    /// Where the step stands, and which branch, message and pass of everything around it this is, leaving
+    /// out attempts. That needs no state, so it is the same after a retry or a restart.
+    pub(super) fn whereabouts(&self) -> impl Iterator<Item = (&str, u64)> {
+        let branches = self.ancestry().filter_map(|fiber| match fiber.message {
+            Some(lineage) => Some(("", lineage.0)),
+            None => Some(("", *fiber.order.last()?)),
+        });
+        let passes = self.enclosing_frames().filter_map(|frame| {
+            Some((self.program[frame.node].site.place.path.as_str(), frame.progress.pass()?))
+        });
+        std::iter::once((self.site().place.path.as_str(), 0)).chain(branches).chain(passes)
+    }
+
     fn step_key(&self) -> Text {
         let mut hash = Sha256::new();
-        let mut add = |part: &str, number: u64| {
+        for (part, number) in std::iter::once((self.run.id.as_str(), 0)).chain(self.whereabouts()) {
             hash.update((part.len() as u64).to_le_bytes());
             hash.update(part);
             hash.update(number.to_le_bytes());
-        };
-        add(&self.run.id, 0);
-        add(&self.site().place.path, 0);
-        self.fiber.order.iter().for_each(|&position| add("", position));
-        for frame in self.enclosing_frames() {
-            if let Some(pass) = frame.progress.pass() {
-                add(&self.program[frame.node].site.place.path, pass);
-            }
         }
         let bits = first_bits(hash).to_be_bytes();
         text!("{}", uuid::Builder::from_custom_bytes(bits).into_uuid())

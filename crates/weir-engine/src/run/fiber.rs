@@ -30,8 +30,8 @@ pub(crate) struct Fiber {
     pub ended: VecDeque<EndedChild>,
     /// For a stream: what else has happened since it last looked.
     pub mail: VecDeque<Mail>,
-    /// Whether it works on a message of its parent's stream.
-    pub is_message: bool,
+    /// If it works on a message of its parent's stream: which.
+    pub message: Option<super::Lineage>,
     /// Whether it, or one that forked it, does.
     pub is_in_stream: bool,
     /// Those of the `parallel` that it is running.
@@ -156,7 +156,7 @@ impl Fiber {
             children: BTreeMap::new(),
             ended: VecDeque::new(),
             mail: VecDeque::new(),
-            is_message: false,
+            message: None,
             is_in_stream: false,
             links: Vec::new(),
             is_cancelled: false,

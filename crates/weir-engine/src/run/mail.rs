@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use weir_value::{Object, Result, Value};
 
 use super::fiber::{Fiber, FiberId};
-use super::{Machine, Next, Outcome, Run, ScopeKind, Wait};
+use super::{Lineage, Machine, Next, Outcome, Run, ScopeKind, Wait};
 use crate::CallId;
 use crate::program::NodeId;
 use crate::steps::Progress;
@@ -15,6 +15,8 @@ pub(crate) enum Mail {
     Offer {
         position: u64,
         parcel: Parcel,
+        /// Of the step that offers it.
+        origin: Lineage,
         sender: Sender,
     },
     Answer(CallId, Result<Object>),
@@ -46,11 +48,11 @@ impl Run {
 
 impl Machine<'_> {
     /// Starts a child that has `message` for its pipeline, and hands back what that becomes.
-    pub(crate) fn fork_message(&mut self, position: u64, start: NodeId, message: Value) {
+    pub(crate) fn fork_message(&mut self, position: u64, start: NodeId, message: Value, lineage: Lineage) {
         let scope = self.run.scopes.open(ScopeKind::Message, message, self.fiber.scope);
         let child = self.fork_in(position, start, scope);
         let child = self.run.fibers.get_mut(child.0);
-        (child.is_message, child.is_in_stream) = (true, true);
+        (child.message, child.is_in_stream) = (Some(lineage), true);
     }
 
     /// Hands `parcel` to the nearest stream, and waits until that has room again.
@@ -65,10 +67,13 @@ impl Machine<'_> {
                 .is_some_and(|frame| matches!(frame.progress, Progress::Stream(_)))
         };
         // A `finally` can emit after its stream has been stopped, and then nobody is listening.
-        let found = self.ancestry().find(|fiber| fiber.is_message).and_then(addressee).filter(runs_stream);
+        let found =
+            self.ancestry().find(|fiber| fiber.message.is_some()).and_then(addressee).filter(runs_stream);
         let Some((stream, position)) = found else { return Next::DONE };
         let sender = Sender { fiber: self.id, serial: self.run.next_serial() };
-        self.run.post(stream, Mail::Offer { position, parcel, sender });
+        let origin =
+            self.whereabouts().fold(Lineage::default(), |origin, (path, pass)| origin.at(path).then(pass));
+        self.run.post(stream, Mail::Offer { position, parcel, origin, sender });
         Next::Wait(Wait::Room(sender))
     }
 

@@ -102,7 +102,7 @@ impl Run {
     }
 
     fn end_fiber(&mut self, id: FiberId, mut fiber: Fiber, outcome: Outcome) {
-        if fiber.is_message {
+        if fiber.message.is_some() {
             fiber.result = self.scopes.bare_pipeline(fiber.scope).clone();
         }
         self.fibers.free(id.0);

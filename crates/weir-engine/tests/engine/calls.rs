@@ -110,3 +110,47 @@ fn the_order_of_answers_never_changes_what_a_loop_collects() {
     }
     assert!(orders.len() > 5);
 }
+
+/// After a crash, calls may finish in another order, and a source may cut its chunks elsewhere.
+#[test]
+fn the_key_of_a_message_is_its_own_and_owes_nothing_to_timing() {
+    let program = program(&[r#"
+        steps:
+          - type: stream
+            components:
+              read: {type: invoke, service: Read, input: {records: "${records}", chunk: "${chunk}"}}
+              other: {type: invoke, service: Read, input: {records: [&same {way: other, n: 0}, *same, *same], chunk: "${chunk}"}}
+              left: {type: map, set: {way: left}}
+              right: {type: map, set: {way: right, half: "${1 / n}"}}
+              rejected: {type: map, replace: {way: rejected, n: "${value}"}}
+              slow: {type: invoke, service: Call, concurrency: 4}
+              twice:
+                type: parallel
+                concurrency: 4
+                steps:
+                  - {type: sequence, steps: [{type: invoke, service: Call}, {type: emit, value: {of: "${[way, n]}", lap: 1}}]}
+                  - {type: sequence, steps: [{type: invoke, service: Call}, {type: script, code: "send({way, n, lap: 1}); send({way, n, lap: 5})"}]}
+              tell: {type: invoke, service: Call, concurrency: 3, input: {say: "${[of, way, n, lap]} ${$$.step.key}"}}
+              again: {type: map, condition: "lap == 1", set: {lap: 2}}
+            wires:
+              - read -> left -> slow -> twice -> tell -> again -> tell
+              - read -> right -> slow
+              - read.error -> rejected
+              - right.error -> rejected -> slow
+              - other -> slow
+    "#]);
+    let told = |seed: u64, chunk: u64, is_in_bulk: bool| {
+        let mut records: Vec<Value> = (0..6u64).map(|n| object! {"n" => n}).collect();
+        records.insert(2, "bad".into());
+        let sim = Sim { seed, input: object! {"records" => records, "chunk" => chunk}, ..Sim::new(&program) };
+        let record = if is_in_bulk { sim.in_bulk().run() } else { sim.run() };
+        let told = record.calls().filter_map(|call| Some(call.input.get("say")?.as_str()?.to_owned()));
+        told.collect::<BTreeSet<_>>()
+    };
+    let first = told(0, 2, false);
+    let keys: BTreeSet<_> = first.iter().map(|told| told.rsplit(' ').next()).collect();
+    assert_eq!((first.len(), keys.len()), (16 * 5, 16 * 5));
+    for seed in 1..12 {
+        assert_eq!(told(seed, 1 + seed % 3, seed % 2 == 0), first, "seed {seed}");
+    }
+}

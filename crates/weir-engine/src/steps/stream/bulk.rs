@@ -8,7 +8,7 @@ use weir_model::BadRecord;
 use weir_value::Value;
 
 use super::hearing::has_result;
-use super::state::{Counts, Message};
+use super::state::{Chunk, Counts, Message, Station, Trail};
 use super::{Component, Pump, Work};
 use crate::Failure;
 use crate::run::{Attempt, Machine};
@@ -19,14 +19,33 @@ const MESSAGES_PER_JOB: usize = 512;
 /// A chain may make its messages far larger, so a job pauses when it has put out this much.
 const HARVEST_SIZE: u64 = 8 << 20;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+/// A value, with the place in its job of the message or record that it comes from.
+type Numbered = (usize, Value);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Job {
-    laps: u32,
-    /// A source's, until it is decoded.
-    chunk: Option<Value>,
+    origin: Origin,
     /// What has yet to enter the chain.
-    messages: VecDeque<Value>,
+    messages: VecDeque<Numbered>,
     harvest: Harvest,
+}
+
+/// What gives a job's messages their trails again, so that the chain need carry only a number.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+enum Origin {
+    Messages(Vec<Trail>),
+    Chunk(Chunk),
+    /// A chunk that held `count` records, good or bad.
+    Decoded {
+        reader: u64,
+        trail: Trail,
+        count: usize,
+    },
+    /// A decoded chunk, once it is known how many records came before it.
+    Records {
+        trail: Trail,
+        first: u64,
+    },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -36,16 +55,50 @@ struct Harvest {
     /// For each component of the chain, without its errors.
     counts: Vec<Counts>,
     /// What came out of the end of the chain.
-    sent: Vec<Value>,
+    sent: Vec<Numbered>,
     /// With the component that failed, and the message as it entered that.
-    failures: Vec<(usize, Value, Failure)>,
+    failures: Vec<(usize, Numbered, Failure)>,
     /// Of the values in both.
     size: u64,
 }
 
 impl Job {
+    fn new(origin: Origin, messages: VecDeque<Numbered>) -> Self {
+        Self { origin, messages, harvest: Harvest::default() }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.messages.len() + self.harvest.entered as usize
+    }
+}
+
+impl Origin {
+    #[inline]
+    fn trail_of(&self, number: usize) -> Trail {
+        match self {
+            Self::Messages(trails) => trails[number],
+            Self::Records { trail, first } => trail.then(first + number as u64),
+            Self::Chunk(_) | Self::Decoded { .. } => {
+                unreachable!("records are numbered before they are gathered")
+            }
+        }
+    }
+}
+
+impl Station {
+    /// Records are numbered through the whole reading, since a resumed one may cut its chunks elsewhere.
+    fn number_records(&mut self, jobs: &mut [Job]) {
+        let Self { decoded, running, chunks, .. } = self;
+        for job in jobs {
+            if let Origin::Decoded { reader, trail, count } = job.origin {
+                let so_far = decoded.entry(reader).or_default();
+                job.origin = Origin::Records { trail, first: *so_far };
+                *so_far += count as u64;
+            }
+        }
+        decoded.retain(|reader, _| {
+            running.contains_key(reader) || chunks.iter().any(|chunk| chunk.reader == *reader)
+        });
     }
 }
 
@@ -69,7 +122,9 @@ impl Pump<'_, '_> {
         }
         let jobs = self.take_jobs(position);
         let work = |machine: &mut Machine<'_>, job| Worker { components, chain, machine, job }.work(position);
-        let mut jobs = VecDeque::from(self.machine.in_bulk(jobs, work));
+        let mut jobs = self.machine.in_bulk(jobs, work);
+        self.state.stations[position].number_records(&mut jobs);
+        let mut jobs = VecDeque::from(jobs);
         while let Some(job) = jobs.front_mut().filter(|_| !self.machine.is_interrupted()) {
             self.gather(position, chain, job)?;
             if jobs.pop_front_if(|job| job.messages.is_empty()).is_none() {
@@ -87,12 +142,13 @@ impl Pump<'_, '_> {
         }
         let next_job = || match self.components[position].work {
             Work::Source { .. } => {
-                let Message { value, laps } = station.chunks.pop_front()?;
-                Some(Job { laps, chunk: Some(value), ..Job::default() })
+                station.chunks.pop_front().map(|chunk| Job::new(Origin::Chunk(chunk), VecDeque::new()))
             }
-            _ => (station.queue.len() > 0).then(|| Job {
-                messages: station.queue.take(MESSAGES_PER_JOB).map(|message| message.value).collect(),
-                ..Job::default()
+            _ => (station.queue.len() > 0).then(|| {
+                let taken = station.queue.take(MESSAGES_PER_JOB).enumerate();
+                let (messages, trails) =
+                    taken.map(|(number, Message { value, trail })| ((number, value), trail)).unzip();
+                Job::new(Origin::Messages(trails), messages)
             }),
         };
         std::iter::from_fn(next_job).take(JOBS_AT_ONCE).collect()
@@ -109,11 +165,11 @@ impl Pump<'_, '_> {
             self.state.stations[link].counts +=
                 if link == position { Counts { received: 0, ..counts } } else { counts };
         }
-        for (link, value, failure) in failures {
-            self.send_error(link, value, job.laps, &failure)?;
+        for (link, (number, value), failure) in failures {
+            self.send_error(link, value, job.origin.trail_of(number), &failure)?;
         }
         let wires = &self.components[*chain.last().unwrap_or(&position)].wires;
-        sent.into_iter().try_for_each(|value| self.carry(wires, value, job.laps))
+        sent.into_iter().try_for_each(|(number, value)| self.carry(wires, value, job.origin.trail_of(number)))
     }
 }
 
@@ -128,15 +184,20 @@ impl Worker<'_, '_> {
     fn work(mut self, head: usize) -> Job {
         let component = &self.components[head];
         self.job.harvest.counts.resize(self.chain.len(), Counts::default());
-        if let (Some(chunk), Work::Source { decode, wanted }) = (self.job.chunk.take(), &component.work) {
-            decode(&chunk, wanted.as_ref().filter(|_| !self.chain.is_empty()), &mut |record| match record {
-                Ok(record) if self.has_room() => self.pass_through(record),
-                Ok(record) => self.job.messages.push_back(record),
-                Err(BadRecord { raw, fault }) => {
-                    let failure = self.machine.at(component.node, |machine| machine.fail(fault));
-                    self.job.harvest.failures.push((head, raw, failure));
+        if let (Origin::Chunk(chunk), Work::Source { decode, wanted }) = (&self.job.origin, &component.work) {
+            let (Chunk { content, reader, trail }, mut count) = (chunk.clone(), 0);
+            decode(&content, wanted.as_ref().filter(|_| !self.chain.is_empty()), &mut |record| {
+                match record {
+                    Ok(record) if self.has_room() => self.pass_through((count, record)),
+                    Ok(record) => self.job.messages.push_back((count, record)),
+                    Err(BadRecord { raw, fault }) => {
+                        let failure = self.machine.at(component.node, |machine| machine.fail(fault));
+                        self.job.harvest.failures.push((head, (count, raw), failure));
+                    }
                 }
+                count += 1;
             });
+            self.job.origin = Origin::Decoded { reader, trail, count };
         }
         while self.has_room()
             && let Some(message) = self.job.messages.pop_front()
@@ -153,7 +214,7 @@ impl Worker<'_, '_> {
     }
 
     #[inline]
-    fn pass_through(&mut self, mut message: Value) {
+    fn pass_through(&mut self, (number, mut message): Numbered) {
         let harvest = &mut self.job.harvest;
         harvest.entered += 1;
         for (&link, counts) in self.chain.iter().zip(&mut harvest.counts) {
@@ -163,7 +224,7 @@ impl Worker<'_, '_> {
             let outcome = self.machine.work_on(component.node, &mut message);
             if let Some(failure) = outcome.failure() {
                 harvest.size += original.size();
-                return harvest.failures.push((link, original, failure.clone()));
+                return harvest.failures.push((link, (number, original), failure.clone()));
             }
             if !has_result(&outcome) {
                 return;
@@ -171,6 +232,6 @@ impl Worker<'_, '_> {
             counts.sent += 1;
         }
         harvest.size += message.size();
-        harvest.sent.push(message);
+        harvest.sent.push((number, message));
     }
 }

@@ -7,7 +7,7 @@ use weir_model::{Code, Name};
 use weir_value::{Duration, Object, object, text};
 
 use super::graph::Graph;
-use super::state::Counts;
+use super::state::{Counts, Trail};
 use super::{Pump, Work};
 use crate::compile::Compiler;
 use crate::run::{Attempt, Outcome};
@@ -127,7 +127,8 @@ impl Pump<'_, '_> {
         self.machine.trace_ended(component.node, if holds { &Outcome::Done } else { &Outcome::Skipped });
         if holds {
             self.machine.request_commit();
-            self.send(position, object! {"hit" => hit, "counts" => counts}, rounds)?;
+            let trail = Trail { laps: rounds, ..Trail::default() }.then(position as u64).then(rounds.into());
+            self.send(position, object! {"hit" => hit, "counts" => counts}, trail)?;
         }
         Ok(true)
     }

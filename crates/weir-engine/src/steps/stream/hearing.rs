@@ -3,9 +3,9 @@
 use weir_value::Value;
 
 use super::starting::component_of;
-use super::state::{Message, Taken};
+use super::state::{Chunk, Message, Taken, Trail};
 use super::{Pump, Work};
-use crate::run::{Attempt, Mail, Outcome, Parcel};
+use crate::run::{Attempt, Lineage, Mail, Outcome, Parcel};
 
 impl Pump<'_, '_> {
     pub(super) fn hear(&mut self) -> Attempt<()> {
@@ -13,9 +13,9 @@ impl Pump<'_, '_> {
         while let Some(mail) = self.machine.fiber.mail.pop_front() {
             match mail {
                 Mail::Answer(call, answer) => self.hear_from_sink(call, answer)?,
-                Mail::Offer { position: child, parcel, sender } => {
+                Mail::Offer { position: child, parcel, origin, sender } => {
                     self.state.stations[component_of(child)].senders.push(sender);
-                    self.accept(child, parcel)?;
+                    self.accept(child, parcel, origin)?;
                 }
             }
         }
@@ -28,16 +28,22 @@ impl Pump<'_, '_> {
         Ok(())
     }
 
-    fn accept(&mut self, child: u64, parcel: Parcel) -> Attempt<()> {
+    fn accept(&mut self, child: u64, parcel: Parcel, origin: Lineage) -> Attempt<()> {
         let position = component_of(child);
         let station = &mut self.state.stations[position];
-        let laps = station.running.get(&child).map_or(0, |taken| taken.laps);
+        let laps = station.running.get(&child).map_or(0, |taken| taken.trail.laps);
+        let trail = Trail { lineage: origin, laps };
         match parcel {
-            Parcel::Messages(values) => {
-                values.into_iter().try_for_each(|value| self.send(position, value, laps))
-            }
+            Parcel::Messages(values) => values
+                .into_iter()
+                .zip(0..)
+                .try_for_each(|(value, index)| self.send(position, value, trail.then(index))),
             Parcel::Chunks(chunks, share_read) => {
-                station.chunks.extend(chunks.into_iter().map(|value| Message { value, laps }));
+                station.chunks.extend(chunks.into_iter().map(|content| Chunk {
+                    content,
+                    reader: child,
+                    trail,
+                }));
                 station.share_read = share_read;
                 Ok(())
             }
@@ -45,13 +51,15 @@ impl Pump<'_, '_> {
     }
 
     fn finish(&mut self, position: usize, taken: Taken, outcome: &Outcome, pipeline: Value) -> Attempt<()> {
-        let Taken { count, laps, originals } = taken;
+        let Taken { count, trail, originals } = taken;
         if let Some(failure) = outcome.failure() {
-            let mut values = originals.into_iter().chain(std::iter::repeat(Value::Null)).take(count);
-            return values.try_for_each(|value| self.send_error(position, value, laps, failure));
+            let unkept = std::iter::repeat(Message { value: Value::Null, trail });
+            let mut messages = originals.into_iter().chain(unkept).take(count);
+            return messages
+                .try_for_each(|Message { value, trail }| self.send_error(position, value, trail, failure));
         }
         match self.components[position].work {
-            Work::Step { emits: false, .. } if has_result(outcome) => self.send(position, pipeline, laps),
+            Work::Step { emits: false, .. } if has_result(outcome) => self.send(position, pipeline, trail),
             _ => Ok(()),
         }
     }

@@ -23,7 +23,7 @@ use weir_value::{Duration, Object, Projection, Text, Time, Value};
 
 use self::control::Control;
 use self::sink::Sink;
-use self::state::Station;
+use self::state::{Station, Trail};
 use super::Progress;
 use crate::compile::{AtLeastOne, Setting, Target};
 use crate::program::NodeId;
@@ -112,7 +112,7 @@ impl Stream {
         let mut pump = Pump { components: &self.components, state: &mut state, machine, alarm: None };
         let pipeline = pump.machine.pipeline();
         for entry in (0..self.components.len()).filter(|&position| self.components[position].is_entry) {
-            pump.receive(entry, pipeline.clone(), 0);
+            pump.receive(entry, pipeline.clone(), Trail::default().then(entry as u64));
         }
         self.resume(machine, state, Outcome::Done)
     }

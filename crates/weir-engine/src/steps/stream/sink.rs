@@ -204,12 +204,12 @@ impl Pump<'_, '_> {
             return Ok(());
         };
         let Writing { messages, mut failures, .. } = std::mem::take(writing);
-        for (index, Message { value, laps }) in messages.into_iter().enumerate() {
+        for (index, Message { value, trail }) in messages.into_iter().enumerate() {
             let outcome = Outcome::of_exit(failures.remove(&index));
             self.machine.trace_ended(self.components[position].node, &outcome);
             match outcome.failure() {
-                Some(failure) => self.send_error(position, value, laps, failure)?,
-                None => self.send(position, value, laps)?,
+                Some(failure) => self.send_error(position, value, trail, failure)?,
+                None => self.send(position, value, trail)?,
             }
         }
         Ok(())

@@ -1,13 +1,13 @@
 //! Starts a component's step, in a fiber of its own, for a message or a batch.
 
-use weir_value::{Value, object};
+use weir_value::{List, object};
 
-use super::state::Taken;
+use super::state::{Message, Taken, Trail};
 use super::{Pump, Work};
 use crate::run::Attempt;
 
 /// A child's position is its component's, and below that the number of the start. That makes fibers run
-/// in the order of the components, and gives each message a step key of its own.
+/// in the order of the components.
 const START_BITS: u32 = 48;
 
 pub(super) fn component_of(child: u64) -> usize {
@@ -49,22 +49,21 @@ impl Pump<'_, '_> {
 
     fn start_step(&mut self, position: usize) {
         let (component, station) = (&self.components[position], &mut self.state.stations[position]);
-        let mut laps = 0;
-        let taken =
-            station.queue.take(station.batch.unwrap_or(1)).inspect(|message| laps = laps.max(message.laps));
-        let mut values: Vec<Value> = taken.map(|message| message.value).collect();
+        let messages: Vec<Message> = station.queue.take(station.batch.unwrap_or(1)).collect();
+        let trail = messages.iter().map(|message| message.trail).reduce(Trail::with).unwrap_or_default();
         let (count, originals) =
-            (values.len(), if component.error_wires.is_empty() { Vec::new() } else { values.clone() });
+            (messages.len(), if component.error_wires.is_empty() { Vec::new() } else { messages.clone() });
+        let mut values = messages.into_iter().map(|message| message.value);
         let pipeline = match station.batch {
-            Some(_) => object! {"records" => values},
-            None => values.pop().unwrap_or_default(),
+            Some(_) => object! {"records" => values.collect::<List>()},
+            None => values.next().unwrap_or_default(),
         };
         let child = (position as u64) << START_BITS | station.starts;
         station.starts += 1;
-        station.running.insert(child, Taken { count, laps, originals });
+        station.running.insert(child, Taken { count, trail, originals });
         if let Some(spacing) = component.spacing {
             station.not_before = self.machine.now().after(spacing);
         }
-        self.machine.fork_message(child, component.node, pipeline);
+        self.machine.fork_message(child, component.node, pipeline, trail.lineage);
     }
 }

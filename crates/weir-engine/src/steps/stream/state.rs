@@ -9,7 +9,7 @@ use weir_value::{Time, Value, object};
 use super::bulk::Job;
 use super::sink::{Files, Writing};
 use super::{Component, Work};
-use crate::run::{Attempt, Machine, Sender, Timer};
+use crate::run::{Attempt, Lineage, Machine, Sender, Timer};
 use crate::{ComponentProgress, Failure};
 
 /// A queue that holds this many messages, or this much, slows down what feeds it.
@@ -45,7 +45,9 @@ pub(super) struct Station {
     pub counted_laps: u32,
 
     /// For a source: what it has read and not yet decoded, and how far it has got.
-    pub chunks: VecDeque<Message>,
+    pub chunks: VecDeque<Chunk>,
+    /// The records, good or bad, that each child's chunks have held so far.
+    pub decoded: BTreeMap<u64, u64>,
     pub share_read: Value,
 
     /// For a sink.
@@ -60,17 +62,45 @@ pub(super) struct Station {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Message {
     pub value: Value,
+    pub trail: Trail,
+}
+
+/// Where a message has come from.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Trail {
+    pub lineage: Lineage,
     /// How often it, or what caused it, has gone round the cycle that it is in.
     pub laps: u32,
+}
+
+impl Trail {
+    /// For one of several messages that come of this one.
+    #[inline]
+    pub(super) fn then(self, choice: u64) -> Self {
+        Self { lineage: self.lineage.then(choice), ..self }
+    }
+
+    /// For a batch.
+    pub(super) fn with(self, other: Self) -> Self {
+        Self { lineage: self.lineage.with(other.lineage), laps: self.laps.max(other.laps) }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Chunk {
+    pub content: Value,
+    /// The position of the child that read it.
+    pub reader: u64,
+    pub trail: Trail,
 }
 
 /// The messages that one start of a step is working on.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Taken {
     pub count: usize,
-    pub laps: u32,
+    pub trail: Trail,
     /// As they entered. Kept only for an error wire, since a second holder makes every change a copy.
-    pub originals: Vec<Value>,
+    pub originals: Vec<Message>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
