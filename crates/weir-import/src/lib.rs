@@ -12,6 +12,9 @@ use weir_value::nearest;
 /// The extensions of the files that may hold a flow.
 pub const EXTENSIONS: &[&str] = &["yaml", "yml", "json", broadway::EXTENSION];
 
+/// The extensions of the other files that an importer may ask its [`Neighbours`] for.
+pub const NEIGHBOUR_EXTENSIONS: &[&str] = &["actor", "csv"];
+
 /// The other files of the project that a file belongs to.
 pub trait Neighbours {
     /// The file of that name, extension included, that is nearest to the one being imported.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use weir_model::{Code, FlowFile, Report, Settings};
 use weir_value::{Text, text};
 
+use crate::stamp::Survey;
 use crate::{Project, Version, read_flow};
 
 #[derive(Clone, Default)]
@@ -17,18 +18,20 @@ pub struct Deployment {
     /// Of the files that have errors or warnings.
     pub reports: Vec<Report>,
     pub settings: Settings,
+    /// The files as they were just before they were read.
+    pub(crate) survey: Survey,
 }
 
 impl Deployment {
     /// A flow that is broken, or calls one that is, keeps its version from `previous`. If `weir.yaml` is
     /// broken, they all do.
     pub fn load(root: &Path, previous: Option<&Self>) -> io::Result<Self> {
-        let project = Project::open(root.to_owned())?;
+        let (survey, project) = (Survey::of(root)?, Project::open(root.to_owned())?);
         let reports: Vec<_> = project.settings_report().into_iter().cloned().collect();
         if reports.iter().any(Report::has_errors) {
-            return Ok(Self { reports, ..previous.cloned().unwrap_or_default() });
+            return Ok(Self { reports, survey, ..previous.cloned().unwrap_or_default() });
         }
-        let mut deployment = Self { settings: project.settings().clone(), ..Self::default() };
+        let mut deployment = Self { settings: project.settings().clone(), survey, ..Self::default() };
         deployment.note(reports);
         for (id, namesakes) in project.flows() {
             match &namesakes[..] {
@@ -50,6 +53,17 @@ impl Deployment {
             }
         }
         Ok(deployment)
+    }
+
+    /// Whether it serves the same flows with the same settings, and has the same to say about them.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let says_the_same = |(own, others): (&Report, &Report)| {
+            own.source == others.source && own.diagnostics() == others.diagnostics()
+        };
+        self.flows.values().map(Arc::as_ptr).eq(other.flows.values().map(Arc::as_ptr))
+            && self.settings == other.settings
+            && self.reports.len() == other.reports.len()
+            && self.reports.iter().zip(&other.reports).all(says_the_same)
     }
 
     fn add(&mut self, file: Arc<FlowFile>, project: &Project, previous: Option<&Self>) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
-use weir_import::EXTENSIONS;
+use weir_import::{EXTENSIONS, NEIGHBOUR_EXTENSIONS};
 use weir_model::{Code, FlowFile, Report, Source};
 use weir_value::text;
 
@@ -49,11 +49,18 @@ pub fn read_flow(path: &Path) -> io::Result<FlowFile> {
 /// The flows below `folder`, broken ones too, in the order of their paths. Other YAML and JSON is left out.
 pub fn flow_files(folder: &Path) -> impl Iterator<Item = (PathBuf, io::Result<FlowFile>)> {
     let listings = Listings::default();
-    walk(folder).filter(|path| has_flow_extension(path) && path.is_file()).filter_map(move |path| {
+    walk(folder).filter(|path| has_extension(path, EXTENSIONS) && path.is_file()).filter_map(move |path| {
         let around = Around { file: &path, listings: &listings };
         let file = read_source(&path).map(|report| weir_import::read_if_flow(report, &around));
         file.transpose().map(|file| (path, file))
     })
+}
+
+/// The paths that loading the project at `root` may read, whether or not they exist.
+pub(crate) fn source_paths(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_source =
+        |path: &PathBuf| has_extension(path, EXTENSIONS) || has_extension(path, NEIGHBOUR_EXTENSIONS);
+    walk(root).filter(is_source).chain([root.join(SETTINGS_FILE)])
 }
 
 /// The paths below `folder` that may belong to a project.
@@ -71,6 +78,6 @@ pub(crate) fn walk(folder: &Path) -> impl Iterator<Item = PathBuf> {
         .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
 }
 
-fn has_flow_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+fn has_extension(path: &Path, among: &[&str]) -> bool {
+    path.extension().is_some_and(|found| among.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

@@ -1,7 +1,7 @@
 //! How a host has a service performed, and what the calls share.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -74,6 +74,11 @@ impl Services {
     /// in the roots at that moment.
     pub fn confined_to(self, roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
         Ok(Self { roots: Roots::new(roots)?, ..self })
+    }
+
+    /// Where a file service would look for `written`, if it may.
+    pub fn locate(&self, written: &Path) -> io::Result<PathBuf> {
+        self.roots.admit(written)
     }
 
     pub fn log(&self, line: &LogLine) {

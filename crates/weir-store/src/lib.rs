@@ -73,6 +73,9 @@ pub trait Store: Send + Sync {
     /// Something that belongs to no run.
     async fn entry(&self, name: Text) -> Result<Option<Vec<u8>>>;
 
+    /// Those whose names start with `prefix`.
+    async fn entries(&self, prefix: Text) -> Result<Vec<(Text, Vec<u8>)>>;
+
     /// `None` removes it.
     async fn set_entry(&self, name: Text, content: Option<Vec<u8>>) -> Result<()>;
 

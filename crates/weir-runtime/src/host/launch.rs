@@ -26,6 +26,8 @@ pub struct Launch {
     pub key: Key,
     /// A trigger's own bookkeeping, committed with the run, or in its place if it is a repeat or skipped.
     pub marks: Vec<(Text, Value)>,
+    /// Whether it queues even if the flow's `concurrency` would skip it. Only for a durable run.
+    pub must_run: bool,
     pub until: Until,
 }
 
@@ -48,15 +50,15 @@ pub struct Launched {
 
 impl Launch {
     pub fn new(version: Arc<Version>, input: Value) -> Self {
-        let (trigger, request, marks) = Default::default();
-        Self { version, input, trigger, request, key: Key::None, marks, until: Until::Recorded }
+        let (trigger, request, marks, must_run) = Default::default();
+        Self { version, input, trigger, request, key: Key::None, marks, must_run, until: Until::Recorded }
     }
 }
 
 impl Host {
     /// Once a run has begun to act, dropping this does not stop it.
     pub async fn launch(&self, launch: Launch) -> Result<Launched, Refusal> {
-        let Launch { version, input, trigger, request, key, marks, until } = launch;
+        let Launch { version, input, trigger, request, key, marks, must_run, until } = launch;
         if self.0.presences.order() != Order::Work {
             return Err(Refusal::Stopping);
         }
@@ -90,7 +92,7 @@ impl Host {
             seat: slot.map(|Slot { key, limit, overflow }| Seat {
                 key,
                 limit,
-                queues: overflow == Overflow::Queue,
+                queues: must_run || overflow == Overflow::Queue,
             }),
         };
         // On the heap, so that a launch which records nothing has little to move about.

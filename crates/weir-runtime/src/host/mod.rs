@@ -141,6 +141,14 @@ impl Host {
         callers.dismiss_all();
     }
 
+    pub(crate) fn services(&self) -> &Services {
+        &self.0.services
+    }
+
+    pub(crate) fn report_trouble(&self, trouble: &dyn std::error::Error) {
+        self.tell(Notice::Trouble(trouble));
+    }
+
     /// Has a run look at what is new for it, wherever it is.
     fn rouse(&self, run: RunId) {
         self.0.presences.of(run).into_iter().for_each(|presence| presence.tell_of_letters());

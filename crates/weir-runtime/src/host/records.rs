@@ -76,6 +76,13 @@ impl Host {
         self.entry(mark_name(name)).await
     }
 
+    /// Those whose names start with `prefix`, by the rest of their names.
+    pub async fn marks(&self, prefix: &str) -> Result<Vec<(Text, Value)>, Refusal> {
+        let prefix = mark_name(prefix);
+        let entries = self.0.store.entries(prefix.clone()).await?;
+        entries.iter().map(|(name, content)| Ok((name[prefix.len()..].into(), decode(content)?))).collect()
+    }
+
     /// Null removes it.
     pub async fn set_mark(&self, name: Text, value: Value) -> Result<(), Refusal> {
         self.set_entry(mark_name(&name), value).await

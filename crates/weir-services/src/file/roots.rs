@@ -25,7 +25,7 @@ impl Roots {
 
     /// The path to use for `written`. Confined, only its last name can be a link, which leads to no place
     /// outside. So making its folders cannot stray, and deleting it deletes the link.
-    pub(super) fn admit(&self, written: &Path) -> io::Result<PathBuf> {
+    pub(crate) fn admit(&self, written: &Path) -> io::Result<PathBuf> {
         let Some(roots) = &self.0 else { return Ok(written.to_owned()) };
         if written == Path::new("-") {
             return Err(denied("standard input and output are not open to flows here"));

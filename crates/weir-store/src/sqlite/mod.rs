@@ -135,6 +135,10 @@ impl Store for Sqlite {
         self.read(move |db| db.one("SELECT content FROM entries WHERE name = ?", [name.as_str()])).await
     }
 
+    async fn entries(&self, prefix: Text) -> Result<Vec<(Text, Vec<u8>)>> {
+        self.read(move |db| reading::entries(db, &prefix)).await
+    }
+
     async fn set_entry(&self, name: Text, content: Option<Vec<u8>>) -> Result<()> {
         let entries = [(name, content)];
         self.writer.write(move |db| runs::set_entries(db, &entries)).await

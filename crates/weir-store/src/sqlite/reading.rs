@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rusqlite::Connection;
 use uuid::Uuid;
-use weir_value::{Piece, Time};
+use weir_value::{Piece, Text, Time};
 
 use super::letters;
 use super::sql::Sql;
@@ -68,4 +68,11 @@ pub(super) fn history(db: &Connection, run: RunId, steps: &Range<u64>) -> Result
     let [start, end] = [steps.start, steps.end].map(|step| step.min(i64::MAX as u64));
     let rows = db.all(sql, (run, start, end))?;
     Ok(rows.into_iter().map(|(start, end, content)| Chapter { steps: start..end, content }).collect())
+}
+
+pub(super) fn entries(db: &Connection, prefix: &str) -> Result<Vec<(Text, Vec<u8>)>> {
+    // Names are compared by their bytes, and UTF-8 has none as high as this.
+    let sql = "SELECT name, content FROM entries WHERE name >= ?1 AND name < ?1 || x'ff'";
+    let rows: Vec<(String, _)> = db.all(sql, [prefix])?;
+    Ok(rows.into_iter().map(|(name, content)| (name.into(), content)).collect())
 }

@@ -1,0 +1,91 @@
+//! A project while it is served: its edits are deployed, and its triggers start runs.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio::sync::watch;
+use tokio::task::{JoinSet, spawn_blocking};
+use tokio::time::sleep;
+use weir_value::Duration;
+
+use crate::polling::rest_after;
+use crate::stamp::Survey;
+use crate::{Deployment, Host, triggers};
+
+/// How long the files must lie still before they are loaded, since a save is often several writes.
+const SETTLING: Duration = Duration::from_millis(50);
+/// The same if a file has gone, which editors and deployments often do just before they bring the new one.
+const MOURNING: Duration = Duration::from_secs(1);
+/// A file that never lies still holds the others up only for this long.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Dropping it ends the reloading and the triggers. The runs are the host's, and go on.
+pub struct Serving {
+    deployments: watch::Receiver<Arc<Deployment>>,
+    _tasks: JoinSet<()>,
+}
+
+impl Serving {
+    /// `deployment` has been loaded from `root`. Needs a Tokio runtime.
+    pub fn start(root: PathBuf, host: Host, deployment: Deployment) -> Self {
+        let (deployed, deployments) = watch::channel(Arc::new(deployment));
+        let mut tasks = JoinSet::new();
+        tasks.spawn(triggers::supervise(host.clone(), deployments.clone()));
+        tasks.spawn(follow_edits(root.into(), host, deployed));
+        Self { deployments, _tasks: tasks }
+    }
+
+    /// The one that is served now, and each that follows.
+    pub fn deployments(&self) -> watch::Receiver<Arc<Deployment>> {
+        self.deployments.clone()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the project cannot be read, so its flows stay as they were: {0}")]
+struct Unreadable(io::Error);
+
+async fn follow_edits(root: Arc<Path>, host: Host, deployed: watch::Sender<Arc<Deployment>>) {
+    let mut loaded = Arc::clone(&deployed.borrow());
+    let (mut took, mut is_readable) = (Duration::ZERO, true);
+    loop {
+        sleep(rest_after(took)).await;
+        let (root, last) = (Arc::clone(&root), Arc::clone(&loaded));
+        let looked = spawn_blocking(move || look(&root, &last)).await;
+        match looked.unwrap_or_else(|panic| Err(panic.into())) {
+            Ok(Look::Unchanged(spent)) => (took, is_readable) = (spent, true),
+            Ok(Look::Changed(next)) => {
+                if !next.is_like(&loaded) {
+                    deployed.send_replace(Arc::clone(&next));
+                }
+                (loaded, is_readable) = (next, true);
+            }
+            Err(error) if std::mem::take(&mut is_readable) => host.report_trouble(&Unreadable(error)),
+            Err(_) => {}
+        }
+    }
+}
+
+enum Look {
+    /// With the time that it took to see that.
+    Unchanged(Duration),
+    Changed(Arc<Deployment>),
+}
+
+fn look(root: &Path, last: &Deployment) -> io::Result<Look> {
+    let began = Instant::now();
+    let mut seen = Survey::of(root)?;
+    if seen == last.survey {
+        return Ok(Look::Unchanged(began.elapsed()));
+    }
+    loop {
+        std::thread::sleep(if seen.lacks_any_of(&last.survey) { MOURNING } else { SETTLING });
+        let next = Deployment::load(root, Some(last))?;
+        let before = std::mem::replace(&mut seen, Survey::of(root)?);
+        if (next.survey == before && next.survey == seen) || began.elapsed() > PATIENCE {
+            return Ok(Look::Changed(Arc::new(next)));
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The triggers that start runs by themselves. Each has a task, which outlasts the edits of its flow.
+//!
+//! A launch has a key that names its tick or its file, so two attempts make one run, whichever nodes
+//! make them. Keys go when their runs are pruned. Marks, which are committed with the run, stay.
+
+mod folder;
+mod inbox;
+mod ticks;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use weir_model::{Intake, Report, Schedule, Trigger};
+use weir_value::{Duration, Object, Text, Time, Value, object, text};
+
+use self::folder::Watcher;
+use self::ticks::Ticker;
+use crate::{Deployment, Host, Key, Launch, Refusal, Version};
+
+/// How long a trigger rests after trouble, or when the host can take no more.
+const BACK_OFF: Duration = Duration::from_secs(1);
+
+/// A trigger, as the flow that is deployed now has it.
+#[derive(Clone)]
+struct Armed {
+    version: Arc<Version>,
+    position: usize,
+}
+
+impl Armed {
+    fn trigger(&self) -> &Trigger {
+        &self.version.file().flow.triggers[self.position]
+    }
+
+    fn is_durable(&self) -> bool {
+        self.version.file().flow.durable != Some(false)
+    }
+
+    /// A flow that is not durable has asked for nothing to be recorded, so it does without key and mark.
+    fn launch(&self, input: Object, time: Time, key: Text, mark: (Text, Value)) -> Launch {
+        let mut launch = Launch::new(Arc::clone(&self.version), input.into());
+        launch.trigger = object! {"type" => self.trigger().kind.word(), "time" => time};
+        if self.is_durable() {
+            (launch.key, launch.marks) = (Key::Given(key), vec![mark]);
+        }
+        launch
+    }
+
+    /// For reading again what has been checked, and so has no mistakes.
+    fn read<T>(&self, read: fn(&Trigger, &mut Report) -> Option<T>) -> Option<T> {
+        read(self.trigger(), &mut Report::new(Arc::clone(self.version.file().source())))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Setback {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("cannot watch `{0}`: {1}")]
+    Folder(Text, io::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("a `{kind}` trigger of `{flow}`: {cause}")]
+struct Trouble {
+    kind: &'static str,
+    flow: Text,
+    cause: Text,
+}
+
+fn complain(host: &Host, armed: &Armed, cause: impl std::fmt::Display) {
+    let (kind, flow) = (armed.trigger().kind.word(), armed.version.flow_id().into());
+    host.report_trouble(&Trouble { kind, flow, cause: text!("{cause}") });
+}
+
+enum Duty {
+    Ticks(Ticker),
+    Files(Watcher),
+}
+
+impl Duty {
+    /// Starts what is due, again and again, until the trigger is withdrawn or the host stops.
+    async fn perform(mut self, host: Host, mut current: watch::Receiver<Armed>) {
+        let mut lasting = None;
+        loop {
+            let armed = current.borrow_and_update().clone();
+            let done = match &mut self {
+                Self::Ticks(ticker) => ticker.start_due(&host, &armed).await,
+                Self::Files(watcher) => watcher.start_due(&host, &armed).await,
+            };
+            let pause = match done {
+                Ok(pause) => {
+                    lasting = None;
+                    pause
+                }
+                Err(Setback::Refused(Refusal::Stopping)) => return,
+                Err(setback) => {
+                    let cause = text!("{setback}");
+                    if lasting.replace(cause.clone()).as_ref() != Some(&cause) {
+                        complain(&host, &armed, cause);
+                    }
+                    BACK_OFF
+                }
+            };
+            if let Ok(Err(_withdrawn)) = tokio::time::timeout(pause, current.changed()).await {
+                return;
+            }
+        }
+    }
+}
+
+/// Keeps a task for each trigger of the latest deployment. Dropping this ends them.
+pub(crate) async fn supervise(host: Host, mut deployments: watch::Receiver<Arc<Deployment>>) {
+    let (mut posts, mut tasks) = (BTreeMap::<Text, watch::Sender<Armed>>::new(), JoinSet::new());
+    loop {
+        let deployment = Arc::clone(&deployments.borrow_and_update());
+        let mut before = std::mem::take(&mut posts);
+        let mut marked = BTreeSet::new();
+        for (name, armed, duty) in deployment.flows.values().flat_map(|version| duties(version, host.now())) {
+            if armed.is_durable() {
+                marked.insert(name.clone());
+            }
+            let post = before.remove(&name).unwrap_or_else(|| {
+                let (post, current) = watch::channel(armed.clone());
+                tasks.spawn(duty.perform(host.clone(), current));
+                post
+            });
+            post.send_replace(armed);
+            posts.insert(name, post);
+        }
+        drop(before);
+        while tasks.try_join_next().is_some() {}
+        // A flow that is broken now may be mended, and must then know what it has missed.
+        if !deployment.reports.iter().any(Report::has_errors)
+            && let Err(refusal) = ticks::forget_all_but(&host, &marked).await
+        {
+            host.report_trouble(&refusal);
+        }
+        if deployments.changed().await.is_err() {
+            return;
+        }
+    }
+}
+
+/// Each has a name that stays the same while its flow's id and its schedule or folder do.
+fn duties(version: &Arc<Version>, now: Time) -> impl Iterator<Item = (Text, Armed, Duty)> {
+    let mut namesakes = BTreeMap::<Text, usize>::new();
+    let mut name = move |what: Text| {
+        let count = namesakes.entry(what.clone()).or_default();
+        *count += 1;
+        text!("{} #{count}", joined([version.flow_id(), &what]))
+    };
+    (0..version.file().flow.triggers.len()).filter_map(move |position| {
+        let armed = Armed { version: Arc::clone(version), position };
+        if let Some(schedule) = armed.read(Schedule::read) {
+            let name = name(text!("{schedule}"));
+            return Some((name.clone(), armed, Duty::Ticks(Ticker::new(&name, schedule, now))));
+        }
+        let folder = armed.read(Intake::read)?.folder;
+        let watcher = Watcher::new(version.flow_id(), &folder);
+        Some((name(text!("{}/", folder.display())), armed, Duty::Files(watcher)))
+    })
+}
+
+/// Makes a name of the user's own texts, so that it is neither another such name nor the start of one.
+fn joined(parts: [&str; 2]) -> Value {
+    Vec::from(parts.map(Value::from)).into()
+}
