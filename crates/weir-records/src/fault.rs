@@ -6,11 +6,13 @@ use weir_value::{Fault, Text, object, text};
 
 use crate::limits::RECORD_BYTES;
 
+/// The file could be read in two ways, and an option has to say which.
+const AMBIGUOUS: &str = "file.ambiguous";
 /// One record cannot be read or written. The others can.
-pub(crate) const BAD_RECORD: &str = "file.badRecord";
+const BAD_RECORD: &str = "file.badRecord";
 pub(crate) const ENCODING: &str = "file.encoding";
 /// The file as a whole is not what its format demands.
-pub(crate) const MALFORMED: &str = "file.malformed";
+const MALFORMED: &str = "file.malformed";
 
 pub(crate) fn at_line(fault: Fault, file: &str, line: u64) -> Fault {
     fault.within(format_args!("`{file}`, line {line}")).with_data(object! {"file" => file, "line" => line})
@@ -21,6 +23,10 @@ pub(crate) fn in_file(fault: Fault, file: &str) -> Fault {
         true => fault.within(format_args!("`{file}`")).with_data(object! {"file" => file}),
         false => fault,
     }
+}
+
+pub(crate) fn ambiguous(message: impl Into<Text>) -> Fault {
+    Fault::new(AMBIGUOUS, message)
 }
 
 pub(crate) fn bad_record(message: impl Into<Text>) -> Fault {

@@ -11,5 +11,10 @@ mod read;
 mod write;
 
 pub use options::{Format, Options};
-pub use read::{Chunk, Reader, decode};
-pub use write::Encoder;
+pub use read::{Chunk, Position, Reader, decode};
+pub use write::{Encoded, Encoder};
+
+/// A count that was kept in a value.
+pub fn whole(value: &weir_value::Value) -> u64 {
+    value.to_number().and_then(|number| number.as_i64()).unwrap_or_default().unsigned_abs()
+}

@@ -13,6 +13,7 @@ mod http;
 mod limits;
 mod manual;
 mod projects;
+mod records;
 mod run;
 mod schema;
 #[expect(dead_code, reason = "the tests of the services use more of it")]

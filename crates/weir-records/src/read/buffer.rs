@@ -2,12 +2,12 @@
 
 use std::io::{ErrorKind, Read};
 
-use encoding_rs::Encoding;
-use memchr::memchr_iter;
-use weir_value::{Fault, Result, Value};
+use encoding_rs::UTF_8;
+use memchr::{memchr, memchr_iter, memmem};
+use weir_value::{Bytes, Fault, Result, Value};
 
-use super::unpack::{self, Taken};
-use super::{Chunk, Content, Deliver};
+use super::unpack::{self, Meter};
+use super::{Chunk, Content, Deliver, Position, Reader};
 use crate::limits::RECORD_BYTES;
 use crate::{Options, fault};
 
@@ -16,50 +16,57 @@ const FIRST_READ: usize = 8 << 10;
 
 pub(super) struct Buffer<'r> {
     pub options: &'r Options,
-    pub charset: &'static Encoding,
     /// Whether the next byte may be long in coming.
     pub is_live: bool,
     pub has_ended: bool,
     pub line_break: u8,
     input: Box<dyn Read + 'r>,
-    taken: Taken,
+    meter: Meter,
     chunk_bytes: usize,
     bytes: Vec<u8>,
     held: usize,
     /// Why the input broke off. The records before that place are delivered first.
     failure: Option<Fault>,
     line: u64,
+    overwritten_lines: u64,
     offset: u64,
+    start: Position,
 }
 
 impl<'r> Buffer<'r> {
-    pub(super) fn open(
-        input: impl Read + 'r,
-        options: &'r Options,
-        chunk_bytes: usize,
-        is_live: bool,
-    ) -> Result<Self> {
-        let taken = Taken::default();
-        let (input, charset) = unpack::text(input, options.encoding, &taken).map_err(fault::from_io)?;
+    pub(super) fn open(input: impl Read + 'r, reader: &Reader<'r>, is_live: bool) -> Result<Self> {
+        let Reader { options, chunk_bytes, start } = *reader;
+        let meter = Meter::default();
+        let input = unpack::text(input, options.encoding, &meter).map_err(fault::from_io)?;
         Ok(Self {
             options,
-            charset,
             is_live,
             has_ended: false,
             line_break: b'\n',
             input,
-            taken,
+            meter,
             chunk_bytes,
             bytes: Vec::new(),
             held: 0,
             failure: None,
             line: 1,
+            overwritten_lines: 0,
             offset: 0,
+            start,
         })
     }
 
     pub(super) fn held(&self) -> &[u8] {
         &self.bytes[..self.held]
+    }
+
+    pub(super) fn held_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.held]
+    }
+
+    /// Whether [`fill`](Self::fill) could add anything.
+    pub(super) fn can_fill(&self) -> bool {
+        self.failure.is_none() && self.held <= RECORD_BYTES
     }
 
     /// Places `fault` at the line where `held()[index]` stands.
@@ -87,7 +94,10 @@ impl<'r> Buffer<'r> {
                 Ok(0) => self.has_ended = true,
                 Ok(read) => {
                     self.held += read;
-                    if self.is_live {
+                    self.spoil_replacements(read);
+                    // A long record is searched again only when a line has ended.
+                    let has_line = || memchr(self.line_break, &self.held()[self.held - read..]).is_some();
+                    if self.is_live && (self.held <= self.chunk_bytes || has_line()) {
                         break;
                     }
                 }
@@ -98,8 +108,22 @@ impl<'r> Buffer<'r> {
         Ok(())
     }
 
+    /// A decoder puts U+FFFD for what is not text in its charset. Breaking that gets the record refused.
+    fn spoil_replacements(&mut self, read: usize) {
+        if self.options.encoding != UTF_8 {
+            let fresh = &mut self.bytes[self.held.saturating_sub(read + 2)..self.held];
+            let places: Vec<_> = memmem::find_iter(fresh, "\u{fffd}").collect();
+            places.into_iter().for_each(|place| fresh[place..place + 3].fill(0xff));
+        }
+    }
+
+    /// Notes line breaks in the next chunk that its cutter has overwritten.
+    pub(super) fn count_lines(&mut self, overwritten: usize) {
+        self.overwritten_lines = overwritten as u64;
+    }
+
     pub(super) fn discard(&mut self, bytes: usize) {
-        self.line += self.lines_before(bytes);
+        self.line += self.lines_before(bytes) + self.overwritten_lines;
         self.offset += bytes as u64;
         self.bytes.copy_within(bytes..self.held, 0);
         self.held -= bytes;
@@ -115,11 +139,14 @@ impl<'r> Buffer<'r> {
         loop {
             let end = cut(&mut self)?;
             if end > 0 {
-                let body = &self.bytes[..end];
-                let content = Content::pack(&self.options.file, self.charset.name(), layout, self.line, body);
+                let known = self.start.offset.saturating_sub(self.offset).min(end as u64) as usize;
+                let content = (known < end).then(|| {
+                    let (line, body) = (self.line.max(self.start.line), Bytes::from(&self.bytes[known..end]));
+                    Content::pack(self.options, layout, line, body.into())
+                });
                 self.discard(end);
-                let Self { offset, line, .. } = self;
-                if deliver(Chunk { content, offset, line, taken: self.taken.get() }).is_break() {
+                let (next, taken) = (Position { offset: self.offset, line: self.line }, self.meter.taken());
+                if content.is_some_and(|content| deliver(Chunk { content, next, taken }).is_break()) {
                     return Ok(());
                 }
             } else if self.has_ended {

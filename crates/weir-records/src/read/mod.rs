@@ -1,17 +1,21 @@
 //! Reading: a file into chunks, and a chunk into records.
 
 mod buffer;
+mod csv;
+mod header;
 mod json;
 mod unpack;
+mod xlsx;
 
-use std::io::Read;
+use std::io::{Cursor, Read, Seek};
 use std::ops::ControlFlow;
 
 use weir_model::BadRecord;
-use weir_value::{Bytes, Fault, Projection, Result, Value, object};
+use weir_value::{Fault, Projection, Result, Value, object, text};
 
 use self::buffer::Buffer;
-use crate::{Format, Options, fault};
+use crate::limits::WORKBOOK_BYTES;
+use crate::{Format, Options, fault, whole};
 
 /// Large enough to be worth a thread's while, and small enough to stay in its cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -20,11 +24,18 @@ const CHUNK_BYTES: usize = 256 << 10;
 #[derive(Debug, Clone)]
 pub struct Chunk {
     pub content: Value,
-    /// Where the next chunk starts in the file's text, once that is unpacked and in UTF-8.
-    pub offset: u64,
-    pub line: u64,
+    /// Where the next chunk starts.
+    pub next: Position,
     /// The bytes taken from the file so far.
     pub taken: u64,
+}
+
+/// A place between two records.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Position {
+    /// In the file's text, once that is unpacked and in UTF-8. A sheet goes by the line alone.
+    pub offset: u64,
+    pub line: u64,
 }
 
 /// Takes a chunk, and says whether more are wanted.
@@ -34,11 +45,19 @@ type Each<'e> = &'e mut dyn FnMut(Result<Value, BadRecord>);
 pub struct Reader<'o> {
     options: &'o Options,
     chunk_bytes: usize,
+    start: Position,
 }
 
 impl<'o> Reader<'o> {
     pub fn new(options: &'o Options) -> Self {
-        Self { options, chunk_bytes: CHUNK_BYTES }
+        Self { options, chunk_bytes: CHUNK_BYTES, start: Position::default() }
+    }
+
+    /// Delivers only what follows a chunk of an earlier reading. What precedes it is passed over undecoded,
+    /// since a header, a charset and gzip can only be understood from the top.
+    #[must_use]
+    pub fn starting_at(self, start: Position) -> Self {
+        Self { start, ..self }
     }
 
     #[must_use]
@@ -46,43 +65,71 @@ impl<'o> Reader<'o> {
         Self { chunk_bytes, ..self }
     }
 
-    pub fn read_file(&self, file: impl Read, deliver: Deliver) -> Result<()> {
-        self.read_text(file, false, deliver)
+    pub fn read_file(&self, file: impl Read + Seek, deliver: Deliver) -> Result<()> {
+        let read = match self.options.format {
+            Format::Xlsx => xlsx::read(file, self, deliver),
+            _ => self.read_text(file, false, deliver),
+        };
+        read.map_err(|fault| fault::in_file(fault, &self.options.file))
     }
 
     /// Delivers records as they arrive, without waiting for a chunk to fill.
     pub fn read_pipe(&self, pipe: impl Read, deliver: Deliver) -> Result<()> {
-        self.read_text(pipe, true, deliver)
+        let read = match self.options.format {
+            Format::Xlsx => gather(pipe).and_then(|workbook| self.read_file(Cursor::new(workbook), deliver)),
+            _ => self.read_text(pipe, true, deliver),
+        };
+        read.map_err(|fault| fault::in_file(fault, &self.options.file))
     }
 
     fn read_text(&self, input: impl Read, is_live: bool, deliver: Deliver) -> Result<()> {
-        let Self { options, chunk_bytes } = *self;
-        let read =
-            Buffer::open(input, options, chunk_bytes, is_live).and_then(|buffer| match options.format {
-                Format::JsonLines => json::read_lines(buffer, deliver),
-            });
-        read.map_err(|fault| fault::in_file(fault, &options.file))
+        let buffer = Buffer::open(input, self, is_live)?;
+        match self.options.format {
+            Format::JsonLines => json::read_lines(buffer, deliver),
+            Format::Json => json::read_items(buffer, deliver),
+            _ => csv::read(buffer, deliver),
+        }
     }
+}
+
+/// A workbook's table of contents is at its end.
+fn gather(pipe: impl Read) -> Result<Vec<u8>> {
+    let mut workbook = Vec::new();
+    if pipe.take(WORKBOOK_BYTES + 1).read_to_end(&mut workbook).map_err(fault::from_io)? as u64
+        > WORKBOOK_BYTES
+    {
+        return Err(Fault::too_large(text!(
+            "a workbook from a pipe has a limit of {} MiB",
+            WORKBOOK_BYTES >> 20
+        )));
+    }
+    Ok(workbook)
 }
 
 /// Hands over the records of a chunk, in order. Members outside the projection may be left out.
 pub fn decode(chunk: &Value, wanted: Option<&Projection>, each: Each) {
     let chunk = Content::of(chunk);
-    json::decode(&chunk, wanted, each);
+    match chunk.layout.get("kind").and_then(Value::as_str).unwrap_or_default() {
+        csv::KIND => csv::decode(&chunk, wanted, each),
+        xlsx::KIND => xlsx::decode(&chunk, each),
+        kind => json::decode(&chunk, kind, wanted, each),
+    }
 }
 
 /// A chunk's content, taken apart. It travels as a plain value so that a run can be saved with it.
 struct Content<'c> {
     file: &'c str,
     charset: &'c str,
+    /// The `kind` of the body, and whatever else that kind needs.
+    layout: &'c Value,
     line: u64,
-    bytes: &'c [u8],
+    body: &'c Value,
 }
 
 impl<'c> Content<'c> {
-    fn pack(file: &str, charset: &str, layout: &Value, line: u64, bytes: &[u8]) -> Value {
-        let bytes = Bytes::from(bytes);
-        object! {"file" => file, "charset" => charset, "layout" => layout, "line" => line, "body" => bytes}
+    fn pack(options: &Options, layout: &Value, line: u64, body: Value) -> Value {
+        let (file, charset) = (&options.file, options.encoding.name());
+        object! {"file" => file, "charset" => charset, "layout" => layout, "line" => line, "body" => body}
     }
 
     fn of(chunk: &'c Value) -> Self {
@@ -90,9 +137,14 @@ impl<'c> Content<'c> {
         Self {
             file: member("file").as_str().unwrap_or_default(),
             charset: member("charset").as_str().unwrap_or_default(),
+            layout: member("layout"),
             line: whole(member("line")),
-            bytes: if let Value::Bytes(bytes) = member("body") { bytes } else { &[] },
+            body: member("body"),
         }
+    }
+
+    fn bytes(&self) -> &'c [u8] {
+        if let Value::Bytes(bytes) = self.body { bytes } else { &[] }
     }
 
     /// Text in the wrong charset is the cause of whatever else is wrong with it.
@@ -101,8 +153,4 @@ impl<'c> Content<'c> {
         let fault = if str::from_utf8(raw).is_ok() { fault } else { fault::not_text(self.charset) };
         BadRecord { raw: String::from_utf8_lossy(raw).into(), fault: fault::at_line(fault, self.file, line) }
     }
-}
-
-fn whole(value: &Value) -> u64 {
-    value.to_number().and_then(|number| number.as_i64()).unwrap_or_default().unsigned_abs()
 }

@@ -32,10 +32,6 @@ impl Draft {
         self.draft.as_file()
     }
 
-    pub(super) fn path(&self) -> &Path {
-        self.draft.path()
-    }
-
     /// Flushes the draft to disk and puts it in its target's place.
     pub(super) fn publish(self, overwrite: bool) -> io::Result<File> {
         let Self { draft, target } = self;

@@ -1,7 +1,9 @@
 //! Record files as a stream uses them, through sessions, and as ordinary calls.
 
-use std::fs;
+use std::fs::{self, File};
+use std::mem;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use tempfile::tempdir;
 use weir_model::{Order, Role, Session};
@@ -24,6 +26,10 @@ struct Component<'s> {
 impl<'s> Component<'s> {
     fn new(services: &'s Services, id: u64, path: &Path) -> Self {
         Self { services, id, input: at(path), position: Value::Null }
+    }
+
+    fn resumed(services: &'s Services, path: &Path, position: &Value) -> Self {
+        Self { position: position.clone(), ..Self::new(services, 1, path) }
     }
 
     fn start(&self, order: Order) -> Reply {
@@ -121,8 +127,7 @@ async fn the_old_file_stays_until_publishing_and_closing_leaves_no_spool() {
     let mut sink = Component::new(&services, 1, &path);
     sink.write("[1]").await.unwrap();
     assert_eq!(content(), "old\n");
-    assert_eq!(sink.position.get("length"), Some(&2.into()));
-    assert!(Path::new(sink.position.get("spool").and_then(Value::as_str).unwrap()).exists());
+    assert_eq!(names(folder.path()).len(), 2);
     sink.publish().await;
     sink.write("[2]").await.unwrap();
     assert_eq!(content(), "1\n");
@@ -144,4 +149,102 @@ async fn outside_a_stream_the_first_bad_record_fails_the_call() {
     let fault = perform(&services(), READ, at(&path)).await.unwrap_err();
     assert_eq!(fault.data(), &object! {"file" => path.to_str(), "line" => 3});
     assert_eq!(perform(&services(), WRITE, at(&path)).await.unwrap_err().code(), "input");
+}
+
+const FILES: [&str; 7] = ["a.csv", "a.tsv", "a.json", "a.jsonl", "a.xlsx", "a.csv.gz", "a.json.gz"];
+
+/// Leaves the sessions as a killed process would.
+fn crash(services: Services) {
+    mem::forget(services);
+}
+
+#[tokio::test]
+async fn a_sink_cut_back_to_any_position_ends_with_the_bytes_of_an_undisturbed_one() {
+    let write = |records| Order::Write(value(records).as_list().unwrap().clone());
+    let orders = [
+        write(r#"[{"a": 1}, {"a": "x\ny"}]"#),
+        Order::Publish,
+        write(r#"[{"a": 2}]"#),
+        write(r#"[{"b": 3}]"#),
+        Order::Publish,
+        write(r#"[{"c": 4, "a": 5}]"#),
+        Order::Publish,
+    ];
+    let obey = async |services: &Services, path: &Path, position: &Value, orders: &[Order]| {
+        let mut sink = Component::resumed(services, path, position);
+        for order in orders {
+            sink.order(order.clone()).await.unwrap();
+        }
+        sink.position
+    };
+    for name in FILES {
+        let undisturbed = tempdir().unwrap();
+        obey(&services(), &undisturbed.path().join(name), Value::NULL, &orders).await;
+        let expected = fs::read(undisturbed.path().join(name)).unwrap();
+        let cuts = (0..orders.len()).flat_map(|saved| (saved..=orders.len()).map(move |done| (saved, done)));
+        for (saved, done) in cuts {
+            let (folder, first, second) = (tempdir().unwrap(), services(), services());
+            let path = folder.path().join(name);
+            let position = obey(&first, &path, Value::NULL, &orders[..saved]).await;
+            obey(&first, &path, &position, &orders[saved..done]).await;
+            crash(first);
+            obey(&second, &path, &position, &orders[saved..=saved]).await;
+            crash(second);
+            obey(&services(), &path, &position, &orders[saved..]).await;
+            assert!(fs::read(&path).unwrap() == expected, "{name}, saved after {saved} of {done} orders");
+            assert_eq!(names(folder.path()), [name]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_sink_whose_spool_was_changed_or_removed_fails_the_resume_and_keeps_the_old_file() {
+    let spoil: [fn(&Path); 2] =
+        [|spool| fs::write(spool, "7\n").unwrap(), |spool| fs::remove_file(spool).unwrap()];
+    for spoil in spoil {
+        let (folder, first) = (tempdir().unwrap(), services());
+        let path = folder.path().join("a.jsonl");
+        fs::write(&path, "old\n").unwrap();
+        let answer = Component::new(&first, 1, &path).write("[1]").await.unwrap();
+        crash(first);
+        spoil(&folder.path().join(&names(folder.path())[0]));
+        let position = answer.get("position").unwrap();
+        let fault = Component::resumed(&services(), &path, position).order(Order::Publish).await.unwrap_err();
+        assert!(fault.message().contains("changed or removed"), "{fault:?}");
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old\n");
+    }
+}
+
+#[tokio::test]
+async fn a_source_resumes_at_its_position_unless_it_has_changed() {
+    let pad = |n: u64| (0..50).map(|part| (n * 7919 + part * 104_729).pow(2).to_string()).collect::<String>();
+    let written: List = (0..3500).map(|n| object! {"n" => n.to_string(), "pad" => pad(n)}).collect();
+    for name in FILES {
+        let (folder, first) = (tempdir().unwrap(), services());
+        let path = folder.path().join(name);
+        let mut input = at(&path);
+        input.insert("records", written.clone());
+        perform(&first, WRITE, input).await.unwrap();
+        let answer = Component::new(&first, 1, &path).order(Order::Read).await.unwrap();
+        let (mut read, position) = (records(&answer), answer.get("position").unwrap());
+        assert!(read.len() < written.len(), "{name} came in one answer");
+
+        let second = services();
+        let mut source = Component::resumed(&second, &path, position);
+        let rest = source.order(Order::Read).await.unwrap();
+        read.extend(records(&rest));
+        assert!(read == written[..] && rest.get("done").unwrap().is_true(), "in {name}");
+
+        File::options().write(true).open(&path).unwrap().set_modified(UNIX_EPOCH).unwrap();
+        let fault = Component::resumed(&services(), &path, position).order(Order::Read).await.unwrap_err();
+        assert_eq!(fault.code(), "file.changed");
+    }
+}
+
+#[tokio::test]
+async fn standard_input_cannot_be_resumed() {
+    let position = object! {"offset" => 2, "line" => 2, "fingerprint" => Value::Null};
+    let fault =
+        Component::resumed(&services(), Path::new("-"), &position).order(Order::Read).await.unwrap_err();
+    assert!(fault.message().contains("only a plain file"), "{fault:?}");
 }

@@ -2,6 +2,7 @@
 
 mod sink;
 mod source;
+mod spool;
 
 use weir_model::Origin::Host;
 use weir_model::{Input, Output, Role, Type};
@@ -14,32 +15,70 @@ use crate::builtin::Builtin;
 
 pub(crate) static READ: Builtin = Builtin::new(
     "system.file:ReadRecords",
-    "Reads a file of records. In a stream it sends a message for each record.",
+    "Reads CSV, TSV, JSON, JSON Lines or xlsx. In a stream it sends a message for each record. \
+     See [Record files](records.md).",
 )
-.takes(&[path("path", "The file, or `-` for standard input."), FORMAT])
+.takes(&[
+    path("path", "The file, or `-` for standard input."),
+    FORMAT,
+    option("delimiter", Type::Text, "One character, or `tab`. Default: found from the first rows."),
+    option(
+        "encoding",
+        Type::Text,
+        "A charset such as `windows-1252`. Default: UTF-8. A byte order mark overrides it.",
+    ),
+    option("header", Type::Boolean, "Whether the table starts with the names of its columns. Default: true."),
+    option(
+        "skip",
+        Type::Integer,
+        "The number of lines above the table. Default: titles are found and left out.",
+    ),
+    option("columns", Type::List, "Names for all the columns, in order, instead of the header's."),
+    option("sheet", Type::Text, "The sheet's name. Default: the only one that has data."),
+])
 .gives(&[Output::new(
     "records",
     Host,
     "Outside a stream: all the records. The first bad one fails the step.",
 )])
-.example("path: inbox/orders.jsonl")
+.example("path: inbox/orders.csv")
 .role(Role::Source(weir_records::decode))
 .performed_by(source::perform);
 
 pub(crate) static WRITE: Builtin = Builtin::new(
     "system.file:WriteRecords",
-    "Replaces a file of records whole and at once. In a stream each message is a record.",
+    "Writes CSV, TSV, JSON, JSON Lines or xlsx, and replaces the file whole and at once. In a stream each \
+     message is a record. See [Record files](records.md).",
 )
 .takes(&[
     path("path", "The file, or `-` for standard output."),
     Input::optional("records", Type::List, "The records. Required outside a stream, and unused in one."),
     FORMAT,
+    option("delimiter", Type::Text, "One character, or `tab`. Default: a comma, and a tab for TSV."),
+    option("encoding", Type::Text, "A charset for CSV or TSV, such as `windows-1252`. Default: UTF-8."),
+    option(
+        "bom",
+        Type::Boolean,
+        "Whether to start with a byte order mark, by which Excel knows UTF-8. Default: false.",
+    ),
+    option("header", Type::Boolean, "Whether to write the names of the columns. Default: true."),
+    option("columns", Type::List, "The members to write, in order. Default: all that any record has."),
+    option(
+        "formulas",
+        Type::Text,
+        "`keep` writes CSV text that a spreadsheet would execute as it is. Default: `escape`.",
+    ),
+    option("sheet", Type::Text, "The sheet's name. Default: `Sheet1`."),
 ])
-.example("path: outbox/orders.jsonl\nrecords: [{sku: A-1, qty: 2}]")
+.example("path: outbox/orders.xlsx\nrecords: [{sku: A-1, qty: 2}]")
 .role(Role::Sink)
 .performed_by(sink::perform);
 
-const FORMAT: Input = option("format", Type::Text, "`jsonl`. Default: by the extension.");
+const FORMAT: Input = option(
+    "format",
+    Type::Text,
+    "`csv`, `tsv`, `json`, `jsonl` or `xlsx`, or one with gzip, as `csv.gz`. Default: by the extension.",
+);
 
 /// Up to this many bytes, doing the work takes less than handing it to another thread.
 const QUICK_BYTES: u64 = 64 << 10;

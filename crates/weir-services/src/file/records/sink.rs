@@ -1,26 +1,32 @@
 //! `WriteRecords`: a spool that replaces a file, or a pipe that is written as records come.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::io::{self, Write};
+use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use weir_model::Order;
-use weir_records::Encoder;
+use weir_records::{Encoded, Encoder};
 use weir_value::{Fault, List, Object, Result, Text, Value, object, text};
 
-use super::super::draft::{self, Draft};
+use super::super::draft;
+use super::spool::Spool;
 use super::{Place, QUICK_BYTES};
 use crate::session::{Claim, Open, lock};
 use crate::{Reply, Request, Services};
 
 pub(super) fn perform(services: &Services, Request { input, run, session, .. }: Request) -> Reply {
-    let Some(session) = session else {
+    let Some(mut session) = session else {
         return write_all(services, &input).unwrap_or_else(|fault| Reply::Now(Err(fault)));
     };
-    services.sessions.obey(run, session, || {
-        let writer = Writer::new(services, &input)?;
+    let (id, position) = (session.id, mem::take(&mut session.position));
+    services.sessions.obey(run.clone(), session, || {
+        let spool = Spool::of_session(&run, id, position.get("spool").unwrap_or(Value::NULL));
+        let mut writer = Writer::new(services, &input, spool)?;
+        if let Some(saved) = position.get("encoder") {
+            writer.encoder.restore(saved);
+        }
         let claim = writer.claim()?;
         Ok((Arc::new(Sink { is_spooled: writer.is_spooled(), writer: Mutex::new(Some(writer)) }), claim))
     })
@@ -29,13 +35,13 @@ pub(super) fn perform(services: &Services, Request { input, run, session, .. }: 
 fn write_all(services: &Services, input: &Object) -> Result<Reply> {
     let records = input.get("records").and_then(Value::as_list).cloned();
     let records = records.ok_or_else(|| Fault::input("`records` is required outside a stream"))?;
-    let mut writer = Writer::new(services, input)?;
+    let mut writer = Writer::new(services, input, Spool::default())?;
     Ok(Reply::after(writer.is_quick(&Order::Write(records.clone())), move || {
-        let (body, rejected) = writer.encode(&records);
+        let Encoded { bytes, rejected } = writer.encoder.encode(&records)?;
         if let Some((index, fault)) = rejected.into_iter().next() {
             return Err(fault.within(format_args!("`records[{index}]`")));
         }
-        writer.append(&body).and_then(|()| writer.publish()).map(|()| Object::new())
+        writer.append(&bytes).and_then(|()| writer.publish()).map(|()| Object::new())
     }))
 }
 
@@ -67,6 +73,8 @@ struct Writer {
     place: Place,
     target: Target,
     encoder: Encoder,
+    /// Whether nothing has been written since the last publishing.
+    is_published: bool,
     /// After a write that failed, nobody knows what the target holds, so nothing more is done.
     failure: Option<Fault>,
 }
@@ -80,13 +88,13 @@ enum Target {
 }
 
 impl Writer {
-    fn new(services: &Services, input: &Object) -> Result<Self> {
+    fn new(services: &Services, input: &Object, spool: Spool) -> Result<Self> {
         let (place, target) = match super::place(&services.roots, input)? {
             Some(place) => {
                 let target = place.attempt("write", |path| match fs::metadata(path) {
                     Ok(found) if found.is_dir() => Err(io::Error::other("it is a folder")),
                     Ok(found) if !found.is_file() => Ok(Target::Special(None)),
-                    _ => Ok(Target::File(Spool::default())),
+                    _ => Ok(Target::File(spool)),
                 });
                 (place, target?)
             }
@@ -96,8 +104,9 @@ impl Writer {
             }
         };
         let is_spooled = matches!(target, Target::File(_));
-        let encoder = Encoder::new(super::options(&place.written, input, is_spooled)?);
-        Ok(Self { place, target, encoder, failure: None })
+        let options = super::options(&place.written, input, is_spooled)?;
+        let encoder = if is_spooled { Encoder::for_file(options) } else { Encoder::for_pipe(options) }?;
+        Ok(Self { place, target, encoder, is_published: false, failure: None })
     }
 
     fn is_spooled(&self) -> bool {
@@ -118,20 +127,16 @@ impl Writer {
         let Target::File(spool) = &self.target else { return false };
         match order {
             Order::Write(records) => {
-                let to_copy = if spool.draft.is_some() { 0 } else { spool.length };
-                Value::from(records.clone()).size() + to_copy <= QUICK_BYTES
+                Value::from(records.clone()).size() + spool.bytes_to_recover() <= QUICK_BYTES
             }
-            Order::Publish | Order::Read => spool.length <= QUICK_BYTES,
+            Order::Publish | Order::Read => spool.length() <= QUICK_BYTES,
         }
     }
 
     fn obey(&mut self, order: Order) -> Result<Object> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let rejected = match order {
-            Order::Write(records) => {
-                let (body, rejected) = self.encode(&records);
-                self.append(&body).map(|()| rejected)
-            }
+            Order::Write(records) => self.write(&records),
             Order::Publish => self.publish().map(|()| Vec::new()),
             Order::Read => return Err(Fault::input("a sink cannot be read")),
         };
@@ -142,72 +147,46 @@ impl Writer {
         Ok(Object::from_iter([("rejected", List::from_iter(rejected).into()), ("position", self.position())]))
     }
 
+    /// What has gone down a pipe cannot be taken back, so there a resumed session only goes on.
     fn position(&self) -> Value {
-        let Target::File(Spool { draft, length, .. }) = &self.target else { return object! {} };
-        object! {"spool" => draft.as_ref().map(|draft| draft.path().to_string_lossy()), "length" => *length}
+        let spool = if let Target::File(spool) = &self.target { spool.position() } else { Value::Null };
+        object! {"spool" => spool, "encoder" => self.encoder.save()}
     }
 
-    fn encode(&mut self, records: &[Value]) -> (Vec<u8>, Vec<(usize, Fault)>) {
-        let mut body = Vec::new();
-        let rejected = self.encoder.encode(records, &mut body);
-        (body, rejected)
+    fn write(&mut self, records: &[Value]) -> Result<Vec<(usize, Fault)>> {
+        let Encoded { bytes, rejected } = self.encoder.encode(records)?;
+        self.append(&bytes).map(|()| rejected)
     }
 
-    fn append(&mut self, body: &[u8]) -> Result<()> {
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.is_published = false;
+        let send = |pipe: &mut dyn Write| {
+            pipe.write_all(&self.encoder.for_sending(bytes)?).and_then(|()| pipe.flush())
+        };
         self.place.attempt("write", |path| match &mut self.target {
-            Target::File(spool) => spool.append(path, body),
-            Target::Special(Some(file)) => file.write_all(body),
-            Target::Special(file) => file.insert(File::options().write(true).open(path)?).write_all(body),
+            Target::File(spool) => spool.append(path, bytes),
+            Target::Special(Some(file)) => send(file),
+            Target::Special(file) => send(file.insert(File::options().write(true).open(path)?)),
             Target::Stdout(is_used) => {
                 is_used.store(true, Ordering::Relaxed);
-                let mut stdout = io::stdout().lock();
-                stdout.write_all(body).and_then(|()| stdout.flush())
+                send(&mut io::stdout().lock())
             }
         })
     }
 
     fn publish(&mut self) -> Result<()> {
-        match &mut self.target {
-            Target::File(spool) => self.place.attempt("write", |path| spool.publish(path)),
-            Target::Special(_) | Target::Stdout(_) => self.append(&[]),
+        if self.is_published {
+            return Ok(());
         }
-    }
-}
-
-/// The body written so far. It is in the draft or, once that has become the file, at the start of `published`.
-#[derive(Default)]
-struct Spool {
-    draft: Option<Draft>,
-    published: Option<File>,
-    length: u64,
-}
-
-impl Spool {
-    /// A published file is never changed, so writing on starts with a copy.
-    fn take_draft(&mut self, path: &Path) -> io::Result<Draft> {
-        if let Some(draft) = self.draft.take() {
-            return Ok(draft);
+        // A table without records still gets the header that `columns` gives it.
+        self.write(&[])?;
+        if let Target::File(spool) = &mut self.target {
+            self.place.attempt("write", |path| spool.publish(path, &self.encoder))?;
+        } else {
+            let closing = self.encoder.end_document();
+            self.append(closing)?;
         }
-        let draft = Draft::beside(path)?;
-        if let Some(mut published) = self.published.take() {
-            published.rewind()?;
-            if io::copy(&mut published.take(self.length), &mut draft.file())? < self.length {
-                return Err(io::Error::other("something else has changed it meanwhile"));
-            }
-        }
-        Ok(draft)
-    }
-
-    fn append(&mut self, path: &Path, body: &[u8]) -> io::Result<()> {
-        let draft = self.take_draft(path)?;
-        self.length += body.len() as u64;
-        self.draft.insert(draft).file().write_all(body)
-    }
-
-    fn publish(&mut self, path: &Path) -> io::Result<()> {
-        if self.draft.is_some() || self.published.is_none() {
-            self.published = Some(self.take_draft(path)?.publish(true)?);
-        }
+        self.is_published = true;
         Ok(())
     }
 }

@@ -2,11 +2,12 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
+use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use weir_records::{Chunk, Options, Reader};
+use weir_records::{Chunk, Options, Position, Reader, whole};
 use weir_value::{Fault, List, Number, Object, Result, Value, object, text};
 
 use super::{Place, QUICK_BYTES};
@@ -15,8 +16,9 @@ use crate::{Reply, Request, Services};
 
 pub(super) fn perform(services: &Services, Request { input, run, session, .. }: Request) -> Reply {
     match session {
-        Some(session) => {
-            services.sessions.obey(run, session, || Origin::find(services, &input).map(Origin::into_session))
+        Some(mut session) => {
+            let position = mem::take(&mut session.position);
+            services.sessions.obey(run, session, || Origin::find(services, &input)?.into_session(&position))
         }
         None => match Origin::find(services, &input) {
             Ok(origin) => Reply::after(origin.is_quick(), move || origin.read_all()),
@@ -44,16 +46,15 @@ impl Origin {
             })
         });
         let found = found.transpose()?.filter(Metadata::is_file);
-        let name = place.as_ref().map_or("standard input", |place| &place.written);
-        Ok(Self { options: super::options(name, input, found.is_some())?, place, found })
+        Ok(Self { options: super::options(name(place.as_ref()), input, found.is_some())?, place, found })
     }
 
     fn is_quick(&self) -> bool {
         self.found.as_ref().is_some_and(|found| found.len() <= QUICK_BYTES)
     }
 
-    fn read(&self, deliver: &mut dyn FnMut(Chunk) -> ControlFlow<()>) -> Result<()> {
-        let reader = Reader::new(&self.options);
+    fn read(&self, start: Position, deliver: &mut dyn FnMut(Chunk) -> ControlFlow<()>) -> Result<()> {
+        let reader = Reader::new(&self.options).starting_at(start);
         let Some(place) = &self.place else { return reader.read_pipe(io::stdin(), deliver) };
         let file = place.attempt("read", |path| File::open(path))?;
         if self.found.is_some() { reader.read_file(file, deliver) } else { reader.read_pipe(file, deliver) }
@@ -63,7 +64,7 @@ impl Origin {
         let (mut records, mut failure) = (List::new(), None);
         let use_a_stream =
             |full: Fault| Fault::too_large(text!("{}; read the file in a stream", full.message()));
-        self.read(&mut |chunk| {
+        self.read(Position::default(), &mut |chunk| {
             weir_records::decode(&chunk.content, None, &mut |record| {
                 if failure.is_none() {
                     let record = record.map_err(|bad| bad.fault);
@@ -75,14 +76,32 @@ impl Origin {
         failure.map_or_else(|| Ok(Object::from_iter([("records", records)])), Err)
     }
 
-    fn into_session(self) -> (Arc<dyn Open>, Option<Claim>) {
+    /// Where to go on from `position`, which is null at first.
+    fn start(&self, position: &Value) -> Result<Position> {
+        let cause = match &self.found {
+            _ if position.is_null() => return Ok(Position::default()),
+            Some(found) if position.get("fingerprint") == Some(&fingerprint(found)) => {
+                let number = |name| position.get(name).map_or(0, whole);
+                return Ok(Position { offset: number("offset"), line: number("line") });
+            }
+            Some(_) => "it has changed since the reading began",
+            None => "only a plain file can be read again",
+        };
+        Err(Fault::new(
+            "file.changed",
+            text!("cannot go on reading `{}`: {cause}", name(self.place.as_ref())),
+        ))
+    }
+
+    fn into_session(self, position: &Value) -> Result<(Arc<dyn Open>, Option<Claim>)> {
+        let start = self.start(position)?;
         let claim = self.place.is_none().then(|| Claim {
             key: "standard input".into(),
             refusal: "another component is reading standard input".into(),
         });
         let source = Source::new(self.is_quick(), move |outlet| {
             let fingerprint = Value::from(self.found.as_ref().map(fingerprint));
-            self.read(&mut |Chunk { content, offset, line, taken }| {
+            self.read(start, &mut |Chunk { content, next: Position { offset, line }, taken }| {
                 let position = object! {"offset" => offset, "line" => line, "fingerprint" => &fingerprint};
                 let Some(found) = &self.found else {
                     outlet.push(content, position, Value::Null)?;
@@ -92,8 +111,12 @@ impl Origin {
                 outlet.push(content, position, Number::scaled(thousandths.into(), 3).into())
             })
         });
-        (Arc::new(source), claim)
+        Ok((Arc::new(source), claim))
     }
+}
+
+fn name(place: Option<&Place>) -> &str {
+    place.map_or("standard input", |place| &place.written)
 }
 
 /// Changes when the file does.

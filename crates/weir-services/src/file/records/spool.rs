@@ -1,0 +1,130 @@
+//! The body of a record file, kept beside the file until it is published.
+//!
+//! A session's spool is named after the session, so whoever goes on after a crash finds it, and none is left
+//! behind. A body only grows, so a position is the length and the checksum of its start.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::Path;
+
+use crc32fast::Hasher;
+use tempfile::NamedTempFile;
+use weir_records::{Encoder, whole};
+use weir_value::{Text, Value, object, text};
+
+use super::super::draft::{self, Draft};
+
+const LOST: &str = "what was written so far has since been changed or removed";
+
+#[derive(Default)]
+pub(super) struct Spool {
+    /// `None` outside a session, where any name will do.
+    name: Option<Text>,
+    /// Holds the body, unless that has become the file itself.
+    kept: Option<NamedTempFile>,
+    /// Then this does, with a suffix after it.
+    published: Option<File>,
+    length: u64,
+    checksum: Hasher,
+}
+
+impl Spool {
+    /// Touches nothing yet. `position` is null for a new session.
+    pub(super) fn of_session(run: &str, session: u64, position: &Value) -> Self {
+        let number = |name| position.get(name).map_or(0, whole);
+        Self {
+            name: Some(text!(".weir-{}-{session}", run.replace(std::path::is_separator, "-"))),
+            length: number("length"),
+            checksum: Hasher::new_with_initial(number("checksum") as u32),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn position(&self) -> Value {
+        object! {"length" => self.length, "checksum" => self.checksum.clone().finalize()}
+    }
+
+    pub(super) fn length(&self) -> u64 {
+        self.length
+    }
+
+    /// The work that comes before the next append.
+    pub(super) fn bytes_to_recover(&self) -> u64 {
+        if self.kept.is_some() { 0 } else { self.length }
+    }
+
+    pub(super) fn append(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let kept = self.take_body(path)?;
+        self.length += bytes.len() as u64;
+        self.checksum.update(bytes);
+        self.kept.insert(kept).write_all(bytes)
+    }
+
+    pub(super) fn publish(&mut self, path: &Path, encoder: &Encoder) -> io::Result<()> {
+        let mut kept = self.take_body(path)?;
+        if let Some(suffix) = encoder.suffix() {
+            kept.write_all(suffix)?;
+            kept.as_file().sync_data()?;
+            self.published = Some(kept.persist(draft::destination(path)?)?);
+        } else {
+            // Reading all of the body leaves the spool at its end again.
+            let rendered = Draft::beside(path)?;
+            encoder.render(self.body(kept.as_file())?, rendered.file().try_clone()?)?;
+            rendered.publish(true)?;
+            self.kept = Some(kept);
+        }
+        Ok(())
+    }
+
+    /// The spool, holding just the body. After a crash it may hold more, or have been published meanwhile.
+    /// A published file is never changed, so writing on starts with a copy.
+    fn take_body(&mut self, path: &Path) -> io::Result<NamedTempFile> {
+        if let Some(kept) = self.kept.take() {
+            return Ok(kept);
+        }
+        let mut kept = self.open(path)?;
+        if !self.starts(kept.as_file())? {
+            let published = self.published.take().or_else(|| File::open(path).ok());
+            kept.rewind()?;
+            io::copy(&mut self.body(&published.ok_or_else(|| io::Error::other(LOST))?)?, &mut kept)?;
+            if !self.starts(kept.as_file())? {
+                return Err(io::Error::other(LOST));
+            }
+        }
+        kept.as_file().set_len(self.length).map(|()| kept)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<NamedTempFile> {
+        let (target, mut builder) = (draft::destination(path)?, tempfile::Builder::new());
+        match &self.name {
+            Some(name) => builder.prefix(name.as_str()).rand_bytes(0),
+            None => builder.prefix(".weir-"),
+        };
+        let kept = builder.make_in(target.parent().unwrap_or(&target), |name| {
+            // Only a plain file is taken over, never a link that leads elsewhere.
+            let is_left = self.name.is_some() && fs::symlink_metadata(name).is_ok_and(|left| left.is_file());
+            File::options().read(true).write(true).create_new(!is_left).open(name)
+        })?;
+        if let Ok(old) = fs::metadata(&target) {
+            kept.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(kept)
+    }
+
+    /// Whether `file` starts with the body. If so, it is left at the body's end.
+    fn starts(&self, file: &File) -> io::Result<bool> {
+        let (mut body, mut checksum, mut length) = (self.body(file)?, Hasher::new(), 0);
+        while let piece @ [_, ..] = body.fill_buf()? {
+            checksum.update(piece);
+            let read = piece.len();
+            body.consume(read);
+            length += read as u64;
+        }
+        Ok(length == self.length && checksum.finalize() == self.checksum.clone().finalize())
+    }
+
+    fn body<'f>(&self, mut file: &'f File) -> io::Result<impl BufRead + use<'f>> {
+        file.rewind()?;
+        Ok(BufReader::with_capacity(self.length.clamp(1, 256 << 10) as usize, file.take(self.length)))
+    }
+}
