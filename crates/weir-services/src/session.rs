@@ -7,7 +7,7 @@ use std::thread;
 
 use tokio::sync::mpsc;
 use weir_model::{Order, Session};
-use weir_value::{Fault, Object, Result, Text, Value, code, text};
+use weir_value::{Fault, Object, Result, Text, Value, text};
 
 use crate::Reply;
 
@@ -21,6 +21,7 @@ pub(crate) trait Open: Send + Sync {
     /// Undoes whatever should not outlast the session, before it returns.
     fn close(&self) {}
 
+    /// Brings all that the last position counts on to the disk.
     fn flush(&self) -> std::io::Result<()> {
         Ok(())
     }
@@ -51,14 +52,15 @@ impl Drop for Entry {
 }
 
 impl Sessions {
-    /// Passes the order to its session, which `open` makes if this is the first. Making one must be quick.
+    /// Passes the order to its session, which `open` makes if this host has none. It is given the position to
+    /// go on from, which is null at first, and must be quick.
     pub(crate) fn obey(
         &self,
         run: Text,
         Session { id, position, order }: Session,
-        open: impl FnOnce() -> Result<(Arc<dyn Open>, Option<Claim>)>,
+        open: impl FnOnce(&Value) -> Result<(Arc<dyn Open>, Option<Claim>)>,
     ) -> Reply {
-        match self.find_or_open((run, id), &position, open) {
+        match self.find_or_open((run, id), || open(&position)) {
             Ok(session) => session.obey(order),
             Err(fault) => Reply::Now(Err(fault)),
         }
@@ -67,15 +69,11 @@ impl Sessions {
     fn find_or_open(
         &self,
         key: (Text, u64),
-        position: &Value,
         open: impl FnOnce() -> Result<(Arc<dyn Open>, Option<Claim>)>,
     ) -> Result<Arc<dyn Open>> {
         let mut entries = lock(&self.0);
         if let Some(entry) = entries.get(&key) {
             return Ok(Arc::clone(&entry.open));
-        }
-        if !position.is_null() {
-            return Err(Fault::new(code::UNSUPPORTED, "the session has ended, and cannot be resumed"));
         }
         let (open, claim) = open()?;
         if let Some(Claim { key, refusal }) = &claim

@@ -198,6 +198,51 @@ async fn a_sink_cut_back_to_any_position_ends_with_the_bytes_of_an_undisturbed_o
 }
 
 #[tokio::test]
+async fn a_suspended_sink_leaves_its_spool_for_the_next_host() {
+    for name in FILES {
+        let (folder, mut position) = (tempdir().unwrap(), Value::Null);
+        let path = folder.path().join(name);
+        for (record, publishes) in [("1", false), ("2", true), ("3", false)] {
+            let host = services();
+            let mut sink = Component::resumed(&host, &path, &position);
+            sink.write(&format!(r#"[{{"n": "{record}"}}]"#)).await.unwrap();
+            if publishes {
+                sink.publish().await;
+            }
+            host.flush("run-1", 1).unwrap();
+            position = sink.position.clone();
+            sink.write(r#"[{"n": "never committed"}]"#).await.unwrap();
+            host.suspend("run-1", 1);
+        }
+        Component::resumed(&services(), &path, &position).publish().await;
+        let read = perform(&services(), READ, at(&path)).await.unwrap();
+        assert_eq!(read, value(r#"{"records": [{"n": "1"}, {"n": "2"}, {"n": "3"}]}"#), "{name}");
+        assert_eq!(names(folder.path()), [name]);
+    }
+}
+
+/// A flush shows only when it fails, so the folder is taken away from under it.
+#[cfg(unix)]
+#[tokio::test]
+async fn a_flush_reaches_the_folder_just_when_a_name_in_it_has_changed() {
+    let (folder, services) = (tempdir().unwrap(), services());
+    let (here, away) = (folder.path().join("here"), folder.path().join("away"));
+    let needs_the_folder = || {
+        fs::rename(&here, &away).unwrap();
+        let flushed = services.flush("run-1", 1);
+        fs::rename(&away, &here).and_then(|()| services.flush("run-1", 1)).unwrap();
+        flushed.is_err()
+    };
+    let mut sink = Component::new(&services, 1, &here.join("a.jsonl"));
+    sink.write("[1]").await.unwrap();
+    assert!(needs_the_folder());
+    sink.write("[2]").await.unwrap();
+    assert!(!needs_the_folder());
+    sink.publish().await;
+    assert!(needs_the_folder());
+}
+
+#[tokio::test]
 async fn a_sink_whose_spool_was_changed_or_removed_fails_the_resume_and_keeps_the_old_file() {
     let spoil: [fn(&Path); 2] =
         [|spool| fs::write(spool, "7\n").unwrap(), |spool| fs::remove_file(spool).unwrap()];

@@ -2,9 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use weir_model::Order;
 use weir_records::{Encoded, Encoder};
@@ -17,11 +16,11 @@ use crate::session::{Claim, Open, lock};
 use crate::{Reply, Request, Services};
 
 pub(super) fn perform(services: &Services, Request { input, run, session, .. }: Request) -> Reply {
-    let Some(mut session) = session else {
+    let Some(session) = session else {
         return write_all(services, &input).unwrap_or_else(|fault| Reply::Now(Err(fault)));
     };
-    let (id, position) = (session.id, mem::take(&mut session.position));
-    services.sessions.obey(run.clone(), session, || {
+    let id = session.id;
+    services.sessions.obey(run.clone(), session, |position| {
         let spool = Spool::of_session(&run, id, position.get("spool").unwrap_or(Value::NULL));
         let mut writer = Writer::new(services, &input, spool)?;
         if let Some(saved) = position.get("encoder") {
@@ -61,11 +60,31 @@ impl Open for Sink {
         })
     }
 
-    /// A write to a pipe may never return, and leaves nothing to remove.
     fn close(&self) {
-        if self.is_spooled {
-            *lock(&self.writer) = None;
+        if let Some(mut writer) = self.spooled_writer() {
+            *writer = None;
         }
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        match self.spooled_writer().as_deref_mut() {
+            Some(Some(Writer { target: Target::File(spool), .. })) => spool.flush(),
+            _ => Ok(()),
+        }
+    }
+
+    fn suspend(&self) {
+        let writer = self.spooled_writer().and_then(|mut writer| writer.take());
+        if let Some(Writer { target: Target::File(spool), .. }) = writer {
+            spool.leave();
+        }
+    }
+}
+
+impl Sink {
+    /// A write to a pipe may never return, and leaves nothing to flush or remove, so it is not waited for.
+    fn spooled_writer(&self) -> Option<MutexGuard<'_, Option<Writer>>> {
+        self.is_spooled.then(|| lock(&self.writer))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
@@ -16,10 +15,9 @@ use crate::{Reply, Request, Services};
 
 pub(super) fn perform(services: &Services, Request { input, run, session, .. }: Request) -> Reply {
     match session {
-        Some(mut session) => {
-            let position = mem::take(&mut session.position);
-            services.sessions.obey(run, session, || Origin::find(services, &input)?.into_session(&position))
-        }
+        Some(session) => services
+            .sessions
+            .obey(run, session, |position| Origin::find(services, &input)?.into_session(position)),
         None => match Origin::find(services, &input) {
             Ok(origin) => Reply::after(origin.is_quick(), move || origin.read_all()),
             Err(fault) => Reply::Now(Err(fault)),

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crc32fast::Hasher;
 use tempfile::NamedTempFile;
@@ -26,6 +26,9 @@ pub(super) struct Spool {
     published: Option<File>,
     length: u64,
     checksum: Hasher,
+    has_unflushed_bytes: bool,
+    /// The folder, if a name in it has changed since the last flush.
+    unflushed_folder: Option<PathBuf>,
 }
 
 impl Spool {
@@ -57,6 +60,7 @@ impl Spool {
         let kept = self.take_body(path)?;
         self.length += bytes.len() as u64;
         self.checksum.update(bytes);
+        self.has_unflushed_bytes = true;
         self.kept.insert(kept).write_all(bytes)
     }
 
@@ -73,6 +77,30 @@ impl Spool {
             rendered.publish(true)?;
             self.kept = Some(kept);
         }
+        self.note_new_name(path)
+    }
+
+    /// Makes the position, and whatever was published before it, outlast a loss of power.
+    pub(super) fn flush(&mut self) -> io::Result<()> {
+        if let Some(kept) = self.kept.as_ref().filter(|_| self.has_unflushed_bytes) {
+            kept.as_file().sync_data()?;
+        }
+        self.has_unflushed_bytes = false;
+        // Windows cannot open a folder as a file.
+        if let Some(folder) = self.unflushed_folder.as_ref().filter(|_| cfg!(unix)) {
+            File::open(folder)?.sync_all()?;
+        }
+        self.unflushed_folder = None;
+        Ok(())
+    }
+
+    /// Leaves the body on disk, for whoever goes on.
+    pub(super) fn leave(mut self) {
+        self.kept.iter_mut().for_each(|kept| kept.disable_cleanup(true));
+    }
+
+    fn note_new_name(&mut self, path: &Path) -> io::Result<()> {
+        self.unflushed_folder = draft::destination(path)?.parent().map(Path::to_owned);
         Ok(())
     }
 
@@ -83,6 +111,8 @@ impl Spool {
             return Ok(kept);
         }
         let mut kept = self.open(path)?;
+        self.has_unflushed_bytes = true;
+        self.note_new_name(path)?;
         if !self.starts(kept.as_file())? {
             let published = self.published.take().or_else(|| File::open(path).ok());
             kept.rewind()?;
