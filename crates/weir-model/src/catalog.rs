@@ -57,13 +57,24 @@ pub struct Input {
     pub automatic: bool,
     /// Can rule that out for one call. It sees the listed inputs, and those declared before this one.
     pub automatic_if: fn(&Object) -> bool,
+    /// Whether it is a program of some kind, into which no data may be spliced.
+    pub is_code: bool,
     /// Other names for it in `input`.
     pub aliases: &'static [&'static str],
 }
 
 impl Input {
     pub const fn required(name: &'static str, kind: Type, summary: &'static str) -> Self {
-        Self { name, kind, summary, required: true, automatic: true, automatic_if: |_| true, aliases: &[] }
+        Self {
+            name,
+            kind,
+            summary,
+            required: true,
+            automatic: true,
+            automatic_if: |_| true,
+            is_code: false,
+            aliases: &[],
+        }
     }
 
     pub const fn optional(name: &'static str, kind: Type, summary: &'static str) -> Self {
@@ -74,6 +85,11 @@ impl Input {
     #[must_use]
     pub const fn never_automatic(self) -> Self {
         Self { automatic: false, ..self }
+    }
+
+    #[must_use]
+    pub const fn code(self) -> Self {
+        Self { is_code: true, ..self.never_automatic() }
     }
 
     #[must_use]

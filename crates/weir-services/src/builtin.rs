@@ -2,7 +2,7 @@
 
 use weir_model::{Input, Output, Role, Service};
 
-use crate::{Reply, Request, Services, file, http, json, math, state, string, utils};
+use crate::{Reply, Request, Services, file, http, json, math, state, string, template, utils};
 
 static BUILTINS: &[&Builtin] = &[
     &math::ADD,
@@ -15,6 +15,7 @@ static BUILTINS: &[&Builtin] = &[
     &json::PARSE,
     &json::EXTRACT,
     &json::FORMAT,
+    &template::RENDER,
     &http::REQUEST,
     &http::GET,
     &file::READ,
@@ -22,11 +23,13 @@ static BUILTINS: &[&Builtin] = &[
     &file::records::READ,
     &file::records::WRITE,
     &file::LIST,
+    &file::crawl::CRAWL,
     &file::COPY,
     &file::MOVE,
     &file::DELETE,
     &file::EXISTS,
     &file::MAKE_FOLDER,
+    &file::unzip::UNZIP,
     &state::GET,
     &state::SET,
     &utils::LOG,

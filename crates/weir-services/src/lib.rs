@@ -12,6 +12,7 @@ mod services;
 mod session;
 mod state;
 mod string;
+mod template;
 mod utils;
 
 pub use builtin::{SERVICES, find};

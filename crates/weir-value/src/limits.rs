@@ -13,8 +13,13 @@ pub const VALUE_DEPTH: u32 = 256;
 /// The digits on each side of a number's decimal point.
 pub const NUMBER_DIGITS: i64 = 1000;
 
-/// What every value adds to a size, whatever it holds.
-pub(crate) const VALUE_OVERHEAD: u64 = 16;
+/// What a value adds to a size whatever it holds, which is about the memory that it takes. A list or an
+/// object has an allocation of its own, and a member has a name.
+pub(crate) const VALUE_OVERHEAD: u64 = 24;
+const CONTAINER_OVERHEAD: u64 = 96;
+pub(crate) const NAME_OVERHEAD: u64 = 16;
+
+const _: () = assert!(size_of::<Value>() as u64 <= VALUE_OVERHEAD);
 
 /// Fails if a text of `bytes` would be too long. Call it before building one.
 pub fn check_text(bytes: usize) -> Result<()> {
@@ -46,7 +51,7 @@ pub(crate) struct Measure {
 
 impl Default for Measure {
     fn default() -> Self {
-        Self { size: VALUE_OVERHEAD, depth: 1 }
+        Self { size: CONTAINER_OVERHEAD, depth: 1 }
     }
 }
 

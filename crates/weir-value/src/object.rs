@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use triomphe::Arc;
 
-use crate::limits::Measure;
+use crate::limits::{Measure, NAME_OVERHEAD};
 use crate::shelf::Stamp;
 use crate::{Result, Text, Value};
 
@@ -107,7 +107,7 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
 #[inline]
 fn measure_member(name: &str, value: &Value) -> Measure {
     let measure = value.measure();
-    Measure { size: measure.size.saturating_add(name.len() as u64), ..measure }
+    Measure { size: measure.size.saturating_add(NAME_OVERHEAD + name.len() as u64), ..measure }
 }
 
 impl Object {

@@ -94,7 +94,7 @@ impl Value {
         })
     }
 
-    /// The bytes of all its text and member names, plus 16 for every value. A shared part counts each
+    /// The bytes of all its text and member names, plus what each part takes in memory. A shared part counts each
     /// time that it occurs, since that is what printing or storing the value would take.
     pub fn size(&self) -> u64 {
         self.measure().size

@@ -1,5 +1,6 @@
 //! The flows in `examples/` do what they say.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::folder::{Ended, Folder, WEIR, repository};
@@ -54,4 +55,32 @@ fn customers_are_fetched_across_pages_and_past_a_busy_server() {
         weir(&["run", "examples/customers.yaml", "-i", &input]).output(),
         r#"{"customers":[{"id":7,"name":"/customers/7"},{"id":"a/b","name":"/customers/a%2Fb"},{"id":9,"name":"/customers/9"}]}"#
     );
+}
+
+#[test]
+fn a_migration_publishes_every_readable_document_once_all_are_converted() {
+    let migrate = |folder: &Folder, source: &Path| {
+        let flow = repository("examples/migration/migrate.yaml");
+        let input = format!(r#"{{"source": {source:?}, "target": "out"}}"#);
+        folder.weir(&["run", flow.to_str().unwrap(), "-i", &input])
+    };
+    let folder = Folder::new();
+    let ended = migrate(&folder, &repository("examples/migration/source"));
+    assert_eq!(ended.output(), r#"{"pages":3,"rejected":0,"words":29}"#);
+    assert_eq!(
+        folder.read("out/site/news/2029/move.html"),
+        "<h1>R&amp;D moves upstairs</h1>\n<p>The lab is now in room &lt;3.01&gt;.</p>\n<p>Visitors report to the desk.</p>\n"
+    );
+    assert!(!folder.path("out/staging").exists());
+
+    let many =
+        (0..300).fold(Folder::new(), |folder, n| folder.with(&format!("in/{}/{n}.txt", n % 7), "A\r\n\r\nb"));
+    let folder = many.with("in/latin.txt", b"caf\xe9");
+    assert_eq!(migrate(&folder, "in".as_ref()).output(), r#"{"pages":300,"rejected":1,"words":600}"#);
+    assert!(folder.read("out/rejects.jsonl").starts_with(r#"{"path":"in/latin.txt","reason":"#));
+
+    let folder =
+        Folder::new().with("in/a.txt", "A").with("in/b.txt", "B").with("out/staging/b.html/in the way", "");
+    migrate(&folder, "in".as_ref()).assert_error(1, "it is a folder");
+    assert!(!folder.path("out/site").exists());
 }

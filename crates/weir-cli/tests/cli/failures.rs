@@ -40,7 +40,7 @@ fn calls_from_one_place_are_counted_and_a_long_chain_is_cut_short() {
     assert_snapshot!(shown(&Folder::with_flow("steps: [{type: invoke, service: flow}]")));
     let folder = Folder::with_flow("steps: [{type: invoke, service: other}]");
     let ended = shown(&folder.with("other.yaml", "steps: [{type: invoke, service: flow}]"));
-    assert!(ended.ends_with("note: and from 993 more calls\n"), "{ended}");
+    assert!(ended.ends_with("note: and from 992 more calls\n"), "{ended}");
 }
 
 #[test]

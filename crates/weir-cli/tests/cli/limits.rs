@@ -102,8 +102,16 @@ fn a_value_that_grows_without_end_fails() {
         ("[1]", "'${concat(x, x)}'", "over the limit of 10000000"),
     ] {
         let flow = format!(
-            "steps:\n- {{type: map, set: {{x: {first}}}}}\n- {{type: repeat, steps: [{{type: map, set: {{x: {next}}}}}]}}"
+            "steps:\n- {{type: map, set: {{x: {first}}}}}\n- {{type: repeat, count: 999, steps: [{{type: map, set: {{x: {next}}}}}]}}"
         );
         assert_stopped(&Folder::with_flow(&flow), "run flow.yaml", 1, cause);
+    }
+}
+
+#[test]
+fn very_many_tiny_containers_count_as_the_memory_that_they_take() {
+    for tiny in ["zip(range(5e6), [])", "map(range(5e6), n => {n})"] {
+        let flow = format!("steps: [{{type: map, replace: '${{len({tiny})}}'}}]");
+        assert_stopped(&Folder::with_flow(&flow), "run flow.yaml", 1, "over the limit of 512 MiB");
     }
 }

@@ -111,6 +111,21 @@ impl Compiler<'_, '_> {
         }
     }
 
+    /// Text that will be run, so nothing is spliced into it. It is as written, or one whole `${...}`.
+    pub(crate) fn code(&mut self, node: &Node) -> Formula {
+        let is_one_expression = |text: &str| {
+            let inner = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+            // `${{ price }}` is a dollar sign before a placeholder.
+            inner.is_some_and(|inner| !inner.starts_with('{') && Expr::parse(inner).is_ok())
+        };
+        match &node.content {
+            Content::Text(text) if !is_one_expression(text) => {
+                Formula { expr: Expr::constant(text), span: node.span }
+            }
+            _ => self.typed_data(node, Type::Text),
+        }
+    }
+
     /// A value in which every text is a template.
     pub(crate) fn data(&mut self, node: &Node) -> Formula {
         let expr = match &node.content {

@@ -143,6 +143,7 @@ pub(crate) struct Within {
     pub a_parent: bool,
     pub a_handler: bool,
     pub a_component: bool,
+    pub an_undo: bool,
     /// A handler or `finally`.
     pub the_end_of_a_try: bool,
     pub suppressed_join_failure: bool,

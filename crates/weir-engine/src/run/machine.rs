@@ -342,14 +342,17 @@ impl Machine<'_> {
     }
 
     /// Changes to the pipeline of a called flow, until what follows has ended.
-    pub(crate) fn open_pipeline(&mut self, input: Value, keeps_input: bool) -> Attempt<()> {
+    pub(crate) fn open_pipeline(&mut self, input: Value, keeps_input: bool, depth: u32) {
+        let scope = self.run.scopes.open_pipeline(input, keeps_input, depth);
+        self.use_scope(scope);
+    }
+
+    pub(crate) fn next_call_depth(&self) -> Attempt<u32> {
         let depth = self.run.scopes.call_depth(self.fiber.scope) + 1;
         if depth > crate::limits::CALL_DEPTH {
             let message = weir_value::text!("flows call each other deeper than the limit of {}", depth - 1);
             return Err(self.fail(Fault::too_large(message)));
         }
-        let scope = self.run.scopes.open_pipeline(input, keeps_input, depth);
-        self.use_scope(scope);
-        Ok(())
+        Ok(depth)
     }
 }

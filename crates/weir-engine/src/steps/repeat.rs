@@ -1,6 +1,7 @@
 //! The `repeat` step.
 
 use serde::{Deserialize, Serialize};
+use weir_model::Code;
 use weir_model::step::{self, Signal};
 use weir_value::{Duration, code};
 
@@ -31,8 +32,12 @@ pub(crate) struct Passes {
 
 impl Repeat {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, repeat: &step::Repeat) -> Self {
+        let count = repeat.count.as_ref().map(|count| compiler.setting(&count.0));
+        if matches!(count, None | Some(Setting::Fixed(..0))) {
+            warn_of_spinning(compiler, repeat);
+        }
         Self {
-            count: repeat.count.as_ref().map(|count| compiler.setting(&count.0)),
+            count,
             while_true: repeat.while_true.as_ref().map(|test| compiler.expression(test)),
             until: repeat.until.as_ref().map(|test| compiler.expression(test)),
             repeat_on: repeat.repeat_on,
@@ -125,4 +130,17 @@ impl Repeat {
         Ok(passes.ended < passes.most
             && self.while_true.as_ref().map_or(Ok(true), |test| machine.test(test))?)
     }
+}
+
+/// For a `repeat` without a count.
+fn warn_of_spinning(compiler: &mut Compiler<'_, '_>, repeat: &step::Repeat) {
+    let hint = match repeat.repeat_on {
+        _ if repeat.while_true.is_some() || repeat.until.is_some() => return,
+        None => "give it a `count`; or `while: true`, under which a failure ends it",
+        Some(Signal::Failure) if repeat.interval.is_none() => "give it a `count` or an `interval`",
+        Some(_) => return,
+    };
+    let span = compiler.span();
+    let message = "if its steps keep failing, this `repeat` goes round for ever and reports nothing";
+    compiler.report.add(Code::Suspicious, span, message).hint(hint);
 }

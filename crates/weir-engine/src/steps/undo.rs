@@ -33,8 +33,11 @@ impl Undoable {
         // An undo runs long after the loops and handlers around its step have ended.
         let undo = compiler.inside(
             |within| {
-                *within =
-                    Within { suppressed_join_failure: within.suppressed_join_failure, ..Within::default() }
+                *within = Within {
+                    an_undo: true,
+                    suppressed_join_failure: within.suppressed_join_failure,
+                    ..Within::default()
+                }
             },
             |compiler| {
                 compiler.fenced(Fence::Repeating("an `undo`"), |compiler| compiler.block("undo", undo))

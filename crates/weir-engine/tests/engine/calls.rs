@@ -154,3 +154,10 @@ fn the_key_of_a_message_is_its_own_and_owes_nothing_to_timing() {
         assert_eq!(told(seed, 1 + seed % 3, seed % 2 == 0), first, "seed {seed}");
     }
 }
+
+#[test]
+fn a_call_that_could_not_begin_is_not_among_its_own_callers() {
+    let record = Sim::new(&program(&["steps: [{type: invoke, service: Main}]"])).run();
+    let weir_engine::Ending::Failed(failure) = record.ending else { panic!("the run did not fail") };
+    assert_eq!(failure.callers().len(), 1000);
+}

@@ -179,12 +179,16 @@ impl<'t> Scanner<'t> {
     }
 
     pub(super) fn expected(&self, wanted: &str) -> Box<SyntaxError> {
-        let at = self.next_token();
+        // These are spelt rightly, and only out of place.
+        let operator = ["&&", "||", "=="].into_iter().find(|operator| self.sees(operator));
+        let token = self.next_token();
+        let at = operator.map_or(token.clone(), |operator| token.start..token.start + operator.len());
         let message = match &self.text[at.clone()] {
             "" => text!("expected {wanted}, but the expression ends"),
             found => text!("expected {wanted}, found `{found:.40}`"),
         };
-        let hint = HABITS.iter().find(|(habit, _)| self.sees(habit)).map(|(_, hint)| *hint);
+        let hint =
+            HABITS.iter().find(|(habit, _)| operator.is_none() && self.sees(habit)).map(|(_, hint)| *hint);
         SyntaxError::new(Malformed, message, at).hinting(hint)
     }
 }

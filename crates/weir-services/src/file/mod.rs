@@ -1,11 +1,13 @@
 //! `system.file`: the declarations, and how a call gets off the driver's thread.
 
 mod content;
+pub(crate) mod crawl;
 mod draft;
 mod entries;
 mod place;
 pub(crate) mod records;
 mod roots;
+pub(crate) mod unzip;
 
 use weir_model::Origin::Host;
 use weir_model::{Input, Output, Type};

@@ -155,10 +155,12 @@ async fn a_root_cannot_be_moved_or_deleted() {
 #[tokio::test]
 async fn a_listing_tells_nothing_of_what_is_outside() {
     let host = Host::new();
-    for service in ["List"] {
+    for service in ["List", "Crawl"] {
         let entries = async |pattern: &str| {
-            let listed =
-                host.call(service, &format!(r#""path": ".", "pattern": "{pattern}""#)).await.unwrap();
+            let listed = host
+                .call(service, &format!(r#""path": ".", "folders": true, "pattern": "{pattern}""#))
+                .await
+                .unwrap();
             listed.get("entries").unwrap().as_list().unwrap().clone()
         };
         for pattern in ["../*/*", "out/*", "*/a.jsonl", &host.at("data-private/*")] {

@@ -4,6 +4,7 @@ mod answers;
 #[cfg(unix)]
 mod confinement;
 mod connections;
+mod crawl;
 mod environment;
 mod files;
 mod log;
@@ -12,6 +13,8 @@ mod records;
 mod redirects;
 mod requests;
 mod server;
+mod templates;
+mod unzip;
 
 use std::sync::Arc;
 

@@ -85,6 +85,7 @@ fn the_pipeline_never_chooses_a_destination_or_credentials() {
     for (service, expected) in [
         ("system.http:Request", &["method", "data", "timeout"][..]),
         ("system.http:Get", &["timeout"]),
+        ("system.template:Render", &["data"]),
         ("system.utils:Log", &["message", "level"]),
     ] {
         let automatic = find(service).unwrap().inputs.iter().filter(|input| input.automatic);

@@ -56,10 +56,10 @@ fn rebuilt(value: &Value) -> Value {
 fn size_and_depth(value: &Value) -> (u64, u32) {
     let members: Vec<_> = match value {
         Value::List(list) => list.iter().map(|item| (0, item)).collect(),
-        Value::Object(object) => object.iter().map(|(name, value)| (name.len() as u64, value)).collect(),
+        Value::Object(object) => object.iter().map(|(name, value)| (16 + name.len() as u64, value)).collect(),
         scalar => return (scalar.size(), 0),
     };
-    members.into_iter().fold((16, 1), |(size, depth), (name, member)| {
+    members.into_iter().fold((96, 1), |(size, depth), (name, member)| {
         let (member_size, member_depth) = size_and_depth(member);
         (size + name + member_size, depth.max(member_depth + 1))
     })

@@ -7,3 +7,7 @@ steps:
   - {type: branch, switch: zip, cases: {}}
   - {type: exit, from: loop, condition: "'${zip}' == '1'"}
   - {type: invoke, service: system.utils:CleanupMetrics}
+  - {type: repeat, steps: [{type: throw, code: down}]}
+  - {type: repeat, count: -1, repeatOn: FAILURE, steps: [{type: throw, code: down}]}
+  - {type: repeat, while: true, steps: [{type: throw, code: down}]}
+  - {type: repeat, repeatOn: FAILURE, interval: 1s, steps: [{type: throw, code: down}]}

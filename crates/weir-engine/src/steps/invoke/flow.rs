@@ -7,6 +7,7 @@ use weir_value::{Fault, Object, Text, Value, text};
 use crate::compile::{Compiler, Formula};
 use crate::program::FlowId;
 use crate::run::{Attempt, Machine, Next};
+use crate::steps::Progress;
 
 #[derive(Debug)]
 pub(super) struct FlowCall {
@@ -87,7 +88,10 @@ impl FlowCall {
             let message = text!("the flow `{}` has errors, which `weir check` shows", flow.file.id());
             return Err(machine.fail(Fault::input(message)));
         }
-        machine.open_pipeline(input, flow.reads_input)?;
+        let depth = machine.next_call_depth()?;
+        // From here on a failure is the callee's, and this step is one of its callers.
+        machine.push(Progress::Invoke(()));
+        machine.open_pipeline(input, flow.reads_input, depth);
         Ok(Next::Start(flow.root))
     }
 

@@ -88,10 +88,7 @@ impl Invoke {
                 }
                 failure.map_or(Ok(Next::DONE), Err)
             }
-            Callee::Flow(call) => {
-                machine.push(Progress::Invoke(()));
-                call.enter(machine, inputs)
-            }
+            Callee::Flow(call) => call.enter(machine, inputs),
         }
     }
 

@@ -57,7 +57,10 @@ impl ServiceCall {
                 .inputs
                 .iter()
                 .find(|input| input.name == key.value || input.aliases.contains(&key.as_str()));
-            let listed = Some(compiler.typed_data(value, input.map_or(Type::Any, |input| input.kind)));
+            let listed = Some(match input {
+                Some(input) if input.is_code => compiler.code(value),
+                _ => compiler.typed_data(value, input.map_or(Type::Any, |input| input.kind)),
+            });
             match input {
                 Some(input) if arguments.iter().any(|earlier| earlier.input.name == input.name) => {
                     compiler.report.add(Code::Conflict, key.span, text!("`{}` is given twice", input.name));
@@ -87,7 +90,9 @@ impl ServiceCall {
                 }
                 (false, _) => {}
             }
-            arguments.extend(input.automatic.then_some(Argument { input, listed: None }));
+            // An undo recalls the inputs of its step, whose options would have the opposite call do the same again.
+            let is_withheld = compiler.within.an_undo && service.has_effects && !input.required;
+            arguments.extend((input.automatic && !is_withheld).then_some(Argument { input, listed: None }));
         }
         let formulas = service.results.iter().filter_map(|result| match result.origin {
             Origin::Formula(formula) | Origin::FormulaIfGiven(formula, _) => {

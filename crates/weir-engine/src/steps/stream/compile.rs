@@ -275,6 +275,7 @@ impl Compiler<'_, '_> {
         let start_afresh = |within: &mut Within| {
             *within = Within {
                 a_component: true,
+                an_undo: within.an_undo,
                 suppressed_join_failure: within.suppressed_join_failure,
                 ..Within::default()
             };

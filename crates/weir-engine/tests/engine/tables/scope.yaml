@@ -50,3 +50,18 @@ a handler outside does not see the variables, but an undo does:
 a variable has a plain name:
   steps: [{type: scope, variables: {a.b: 1}, steps: []}]
   refused: "E0203: expected a plain name"
+
+the components of a stream share the variables around it:
+  steps:
+    - type: scope
+      variables: {sum: 0, seen: {}}
+      steps:
+        - type: stream
+          components:
+            numbers: {type: loop, in: "${range(20)}", item: n, steps: [{type: emit, value: {n: "${n}"}}]}
+            add: {type: map, set: {sum: "${sum + n}"}}
+            note: {type: script, code: "({...seen, [n % 2]: n})", into: seen}
+            drained: {type: control}
+            report: {call: "${sum} ${seen}"}
+          wires: [numbers -> add -> note -> drained -> report]
+  does: ['190 {"0":18,"1":19}']

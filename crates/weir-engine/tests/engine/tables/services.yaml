@@ -54,3 +54,14 @@ CleanupMetrics succeeds and does nothing:
   steps: [{type: invoke, service: system.utils:CleanupMetrics}]
   output: {}
   does: []
+
+data is never spliced into a template, though a whole one may be computed:
+  input: {a: "{{ secret }}", data: {}}
+  steps:
+    - {type: invoke, service: "system.template:Render", input: {template: "${a} ${a}"}}
+    - {type: invoke, service: "system.template:Render", input: {template: "${{ a }}"}}
+    - {type: invoke, service: "system.template:Render", input: {template: "${a}"}}
+  does:
+    - '{"template": "${a} ${a}", "data": {}}'
+    - '{"template": "${{ a }}", "data": {}}'
+    - '{"template": "{{ secret }}", "data": {}}'

@@ -140,3 +140,16 @@ what an undo does is not undone in turn:
   steps: [{call: a, undo: [{call: undo a, undo: [{call: never}]}]}, {type: throw, code: down}]
   does: [a, undo a]
   fails: down
+
+a call in an undo takes no optional input by itself, least of all from the call that it undoes:
+  input: {message: hello}
+  steps:
+    - type: invoke
+      service: system.http:Request
+      input: {url: made, method: POST, data: 1}
+      undo:
+        - {type: invoke, service: "system.http:Request", input: {url: "${url}/cancel"}}
+        - {type: invoke, service: "system.utils:Log"}
+    - {type: throw, code: down}
+  does: ['{"url": "made", "method": "POST", "data": 1}', '{"url": "made/cancel"}', '{"message": "hello"}']
+  fails: down
