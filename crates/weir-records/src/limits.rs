@@ -12,3 +12,5 @@ pub const SHEET_ROWS: u64 = 1 << 20;
 pub const CELL_LENGTH: usize = 32_767;
 /// What of a workbook is held in memory: its table of texts, or all of it if it comes through a pipe.
 pub const WORKBOOK_BYTES: u64 = 256 << 20;
+/// The blank rows that are passed in search of a delimited file's first rows.
+pub const LEADING_BLANK_ROWS: usize = 10_000;

@@ -143,12 +143,7 @@ pub(super) fn decode(chunk: &Content, kind: &str, wanted: Option<&Projection>, e
         if !text.is_empty() {
             each(parser.parse(text).map_err(|error| {
                 let indent = &piece[..piece.len() - piece.trim_ascii_start().len()];
-                let fault = match text {
-                    b"[" if are_lines => fault::bad_record(
-                        "invalid JSON: a list never closes; if the file is one list, set `format` to `json`",
-                    ),
-                    _ => refusal(&error),
-                };
+                let fault = refusal(&error, text, are_lines);
                 chunk.bad_text(text, line + line_breaks(indent) + error.line as u64 - 1, fault)
             }));
         }
@@ -161,9 +156,27 @@ fn line_breaks(bytes: &[u8]) -> u64 {
     memchr_iter(b'\n', bytes).count() as u64
 }
 
-fn refusal(ParseError { problem, too_large, .. }: &ParseError) -> Fault {
-    match too_large {
-        true => Fault::too_large(problem.clone()),
-        false => fault::bad_record(text!("invalid JSON: {problem}")),
+/// Names the cause where the text is one of the things that people take for JSON.
+fn refusal(
+    ParseError { problem, line, column, too_large }: &ParseError,
+    text: &[u8],
+    are_lines: bool,
+) -> Fault {
+    if *too_large {
+        return Fault::too_large(problem.clone());
     }
+    let line = text.split(|&byte| byte == b'\n').nth(line - 1).unwrap_or_default();
+    let cause = match line.split_at(line.len().min(column - 1)) {
+        _ if are_lines && text == b"[" => {
+            "a list never closes; if the file is one list, set `format` to `json`"
+        }
+        ([.., b'\r'], _) if are_lines => "a line ends in a lone CR; save the file with LF or CRLF",
+        (_, [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] | [b'-', b'I', ..]) => {
+            "NaN and Infinity are not numbers in JSON"
+        }
+        (_, [b'/', b'/' | b'*', ..] | [b'#', ..]) => "it cannot hold comments",
+        (_, [b'`', b'`', b'`', ..]) => "this is a Markdown fence",
+        _ => problem,
+    };
+    fault::bad_record(text!("invalid JSON: {cause}"))
 }

@@ -23,6 +23,7 @@ fn however_a_table_is_saved_it_gives_the_clean_records() {
         format!("sep=,\n{CLEAN}"),
         CLEAN.replace('\n', "\n\n"),
         CLEAN.replace(',', ", "),
+        CLEAN.replace(',', ", ").replace(" Nut", r#""Nut""#),
         CLEAN.replace('\n', ",\n"),
         CLEAN.replace("sku,name,qty", " sku , name ,\u{a0}qty "),
         CLEAN.replace("sku,name,qty", r#""sku", "name", "qty""#),

@@ -42,8 +42,17 @@ fn a_list_that_is_not_whole_fails_after_the_records_before_the_damage() {
 }
 
 #[test]
-fn a_list_in_a_file_of_lines_names_the_option() {
-    assert_refused(&read("a.jsonl", "", "[\n1\n]\n")[..1], &["line 1", "`format` to `json`"]);
+fn what_only_looks_like_json_is_refused_with_its_cause() {
+    for (name, file, cause) in [
+        ("a.jsonl", "[\n1\n]\n", "`format` to `json`"),
+        ("a.jsonl", "{}\r{}\r", "lone CR"),
+        ("a.jsonl", r#"{"é": NaN}"#, "NaN and Infinity"),
+        ("a.json", "[{\n\"a\": -Infinity}]", "NaN and Infinity"),
+        ("a.json", "// exported\n[]", "comments"),
+        ("a.json", "```json\n[]\n```", "Markdown fence"),
+    ] {
+        assert_refused(&read(name, "", file)[..1], &["file.badRecord", cause]);
+    }
 }
 
 proptest! {

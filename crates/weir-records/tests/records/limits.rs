@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
-use weir_records::limits::{CELL_LENGTH, COLUMNS, RECORD_BYTES, SHEET_ROWS, UNPACKED_FREELY};
+use weir_records::limits::{
+    CELL_LENGTH, COLUMNS, LEADING_BLANK_ROWS, RECORD_BYTES, SHEET_ROWS, UNPACKED_FREELY,
+};
 use weir_records::{Encoder, Reader};
 use weir_value::{Value, object};
 
@@ -23,6 +25,17 @@ fn an_endless_record_is_refused_after_the_records_before_it() {
 fn a_gzip_bomb_is_refused() {
     let member = gzip(io::repeat(b' ').take(1 << 20).chain(&b"\n"[..]));
     assert_refused(&read_once("a.jsonl.gz", "", &member.repeat(10_000)), &["tooLarge", "250 times its size"]);
+}
+
+#[test]
+fn blank_rows_are_not_searched_without_end_for_a_table() {
+    let options = options("a.csv", "").unwrap();
+    let (records, _) = collect(|deliver| Reader::new(&options).read_pipe(io::repeat(b'\n'), deliver));
+    assert_refused(&records, &["tooLarge", "10000 blank rows"]);
+
+    let blanks = "\n".repeat(LEADING_BLANK_ROWS);
+    let file = format!("{blanks}a;b\n{blanks}{blanks}1;2\n");
+    assert_eq!(read_once("a.csv", "", file.as_bytes()), [object! {"a" => "1", "b" => "2"}]);
 }
 
 #[test]

@@ -41,6 +41,11 @@ impl Cell {
         }
     }
 
+    /// Quotes leave no doubt about the content, with or without a space before them.
+    pub(super) fn fits_spacing(self, row: &[u8]) -> bool {
+        self.is_quoted || self.is_spaced(row)
+    }
+
     pub(super) fn without_space(self, row: &[u8]) -> Self {
         let has_space = !self.is_quoted && row[self.start..self.end].starts_with(b" ");
         Self { start: self.start + usize::from(has_space), ..self }

@@ -6,7 +6,7 @@ use weir_value::{Fault, Result, Text, Value, text};
 
 use super::dialect::Dialect;
 use super::{Layout, open_quote, too_wide, whole_lines};
-use crate::limits::{COLUMNS, RECORD_BYTES};
+use crate::limits::{COLUMNS, LEADING_BLANK_ROWS, RECORD_BYTES};
 use crate::options::DELIMITERS;
 use crate::read::buffer::Buffer;
 use crate::read::header::{self, Row, SAMPLE_ROWS};
@@ -32,14 +32,19 @@ pub(super) fn survey(buffer: &mut Buffer) -> Result<Option<Layout>> {
             let is_told = options.skip.is_some() || !options.has_header;
             let is_clear = best.is_regular || (is_told && readings.len() == 1 && !best.rows.is_empty());
             let is_last = !is_full && !buffer.can_fill() && !best.rows.is_empty();
-            if is_all || is_last || best.rows.len() >= ENOUGH_ROWS || (buffer.is_live && is_clear) {
+            let is_enough = best.rows.len() >= ENOUGH_ROWS || best.is_lost_in_blanks;
+            if is_all || is_last || is_enough || (buffer.is_live && is_clear) {
                 break readings;
             }
         }
         if is_full { sample_bytes = (sample_bytes * 2).min(RECORD_BYTES * 2) } else { buffer.fill()? }
     };
     let best = choose(&readings, options)?;
-    if best.rows.is_empty() {
+    if best.rows.is_empty() && best.is_lost_in_blanks {
+        return Err(Fault::too_large(text!(
+            "it starts with over {LEADING_BLANK_ROWS} blank rows; set `skip`"
+        )));
+    } else if best.rows.is_empty() {
         return Ok(None);
     }
     let is_delimiter_sure =
@@ -63,7 +68,9 @@ pub(super) fn survey(buffer: &mut Buffer) -> Result<Option<Layout>> {
     buffer.discard(if options.has_header { place.end } else { place.start });
     Ok(Some(Layout {
         dialect: best.dialect,
-        is_spaced: first.span() > 1 && best.places[index..].iter().all(|place| place.is_spaced),
+        is_spaced: first.span() > 1
+            && place.is_spaced
+            && best.places[index..].iter().all(|place| place.fits_spacing),
         least,
         most: names.len().max(commonest_width(&best.rows)),
         names,
@@ -94,6 +101,8 @@ struct Reading {
     agreeing: usize,
     /// Whether the first two rows are typical, as are most, and have several cells.
     is_regular: bool,
+    /// Whether it gave up the search for more rows, which a larger sample would only make slower.
+    is_lost_in_blanks: bool,
 }
 
 struct Place {
@@ -102,6 +111,7 @@ struct Place {
     has_open_quote: bool,
     is_text: bool,
     is_spaced: bool,
+    fits_spacing: bool,
 }
 
 impl Reading {
@@ -126,8 +136,8 @@ impl Reading {
         let mut start: usize = skipped.map(<[u8]>::len).sum();
         let end = if is_all { sample.len() } else { start + dialect.whole_rows(&sample[start..], false) };
         let (mut rows, mut places, mut cells) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut line, mut follows_blank) = (skip + 1, false);
-        while start < end && rows.len() < SAMPLE_ROWS {
+        let (mut line, mut follows_blank, mut blanks) = (skip + 1, false, 0);
+        while start < end && rows.len() < SAMPLE_ROWS && blanks <= LEADING_BLANK_ROWS {
             let scanned = dialect.scan(&sample[start..end], &mut cells);
             let (next, is_blank) = (end - scanned.rest.len(), scanned.is_blank(&cells));
             if !is_blank {
@@ -136,6 +146,7 @@ impl Reading {
                 let mask = |&byte: &u8| if byte.is_ascii() || is_text { byte } else { b'x' };
                 let text = String::from_utf8(scanned.text.iter().map(mask).collect()).unwrap_or_default();
                 let is_spaced = cells.iter().skip(1).all(|cell| cell.is_spaced(scanned.text));
+                let fits_spacing = cells.iter().skip(1).all(|cell| cell.fits_spacing(scanned.text));
                 let cells = cells.iter().map(|cell| Value::from(cell.text(&text))).collect();
                 rows.push(Row { line, follows_blank, cells });
                 places.push(Place {
@@ -144,8 +155,10 @@ impl Reading {
                     has_open_quote: scanned.has_open_quote,
                     is_text,
                     is_spaced,
+                    fits_spacing,
                 });
             }
+            blanks += usize::from(is_blank);
             (start, line, follows_blank) = (next, line + scanned.lines, is_blank);
         }
         let widths = || {
@@ -166,7 +179,16 @@ impl Reading {
                     && Some(row.cells.len()) == rows.last().map(|last| last.cells.len())
             });
         let width = typical.filter(|_| is_delimiter).unwrap_or(1);
-        Self { dialect, width, agreeing: if width > 1 { count(width) } else { 0 }, is_regular, rows, places }
+        let agreeing = if width > 1 { count(width) } else { 0 };
+        Self {
+            dialect,
+            width,
+            agreeing,
+            is_regular,
+            is_lost_in_blanks: blanks > LEADING_BLANK_ROWS,
+            rows,
+            places,
+        }
     }
 
     fn merit(&self) -> (bool, usize, usize) {
