@@ -1,6 +1,7 @@
 //! The `weir` command.
 
 mod commands;
+mod log;
 mod meter;
 mod render;
 mod trace;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Stop, check, convert, new, run};
+use crate::commands::{Stop, backup, check, convert, new, run, runs, serve};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -31,6 +32,9 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Check(check::Check),
+    Serve(serve::Serve),
+    Runs(runs::Runs),
+    Backup(backup::Backup),
     Convert(convert::Convert),
     New(new::New),
     /// Prints the JSON Schema of a flow file, for editors.
@@ -45,6 +49,9 @@ fn main() -> ExitCode {
     let done = match Cli::parse().command {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
+        Command::Serve(serve) => serve.execute(),
+        Command::Runs(runs) => runs.execute(),
+        Command::Backup(backup) => backup.execute(),
         Command::Convert(convert) => convert.execute(),
         Command::New(new) => new.execute(),
         Command::Schema => commands::print(|out| {

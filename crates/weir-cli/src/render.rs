@@ -92,7 +92,11 @@ fn explain<'a>(level: Level<'a>, failure: &'a Failure, program: &'a Program) -> 
 pub(crate) fn log_line(line: &LogLine) {
     let LogLine { level, message, target, run, flow } = line;
     let target = target.as_ref().map(|target| format!(" ({target})")).unwrap_or_default();
-    write_line(&escape_controls(&format!("{:<5} {flow}{target} [{run:.8}] {message}", level.to_string())));
+    plain(&format!("{level:<5} {flow}{target} [{run:.8}] {message}"));
+}
+
+pub(crate) fn plain(line: &str) {
+    write_line(&escape_controls(line));
 }
 
 fn snippet(
@@ -114,7 +118,7 @@ fn first_line(source: &Source, span: Range<usize>) -> Range<usize> {
 }
 
 /// Messages quote data, which may be huge, and must not be able to steer a terminal.
-fn printable(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     match text.char_indices().nth(SHOWN_CHARS) {
         Some((end, _)) => format!("{}…", escape_controls(&text[..end])).into(),
         None => escape_controls(text),

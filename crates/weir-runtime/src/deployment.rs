@@ -26,7 +26,12 @@ impl Deployment {
     /// A flow that is broken, or calls one that is, keeps its version from `previous`. If `weir.yaml` is
     /// broken, they all do.
     pub fn load(root: &Path, previous: Option<&Self>) -> io::Result<Self> {
-        let (survey, project) = (Survey::of(root)?, Project::open(root.to_owned())?);
+        let open = || Project::open(root.to_owned());
+        let survey = match previous {
+            Some(previous) => Survey::of(root, &previous.settings),
+            None => Survey::of(root, open()?.settings()),
+        }?;
+        let project = open()?.apart_from_its_data();
         let reports: Vec<_> = project.settings_report().into_iter().cloned().collect();
         if reports.iter().any(Report::has_errors) {
             return Ok(Self { reports, survey, ..previous.cloned().unwrap_or_default() });

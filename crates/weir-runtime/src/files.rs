@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 use weir_import::{EXTENSIONS, NEIGHBOUR_EXTENSIONS};
-use weir_model::{Code, FlowFile, Report, Source};
+use weir_model::{Code, FlowFile, Report, Settings, Source};
 use weir_value::text;
 
 use crate::neighbours::{Around, Listings};
@@ -48,27 +48,48 @@ pub fn read_flow(path: &Path) -> io::Result<FlowFile> {
 
 /// The flows below `folder`, broken ones too, in the order of their paths. Other YAML and JSON is left out.
 pub fn flow_files(folder: &Path) -> impl Iterator<Item = (PathBuf, io::Result<FlowFile>)> {
+    flow_files_outside(folder, &[])
+}
+
+pub(crate) fn flow_files_outside(
+    folder: &Path,
+    skipped: &[PathBuf],
+) -> impl Iterator<Item = (PathBuf, io::Result<FlowFile>)> {
     let listings = Listings::default();
-    walk(folder).filter(|path| has_extension(path, EXTENSIONS) && path.is_file()).filter_map(move |path| {
-        let around = Around { file: &path, listings: &listings };
-        let file = read_source(&path).map(|report| weir_import::read_if_flow(report, &around));
-        file.transpose().map(|file| (path, file))
-    })
+    walk(folder, skipped).filter(|path| has_extension(path, EXTENSIONS) && path.is_file()).filter_map(
+        move |path| {
+            let around = Around { file: &path, listings: &listings };
+            let file = read_source(&path).map(|report| weir_import::read_if_flow(report, &around));
+            file.transpose().map(|file| (path, file))
+        },
+    )
+}
+
+/// The real paths of the folders in which a server's flows may write.
+pub(crate) fn data_folders(root: &Path, settings: &Settings) -> Vec<PathBuf> {
+    settings.files.roots().filter_map(|folder| root.join(folder).canonicalize().ok()).collect()
 }
 
 /// The paths that loading the project at `root` may read, whether or not they exist.
-pub(crate) fn source_paths(root: &Path) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn source_paths(root: &Path, skipped: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     let is_source =
         |path: &PathBuf| has_extension(path, EXTENSIONS) || has_extension(path, NEIGHBOUR_EXTENSIONS);
-    walk(root).filter(is_source).chain([root.join(SETTINGS_FILE)])
+    walk(root, skipped).filter(is_source).chain([root.join(SETTINGS_FILE)])
 }
 
-/// The paths below `folder` that may belong to a project.
-pub(crate) fn walk(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_wanted = |entry: &DirEntry| {
+/// The paths below `folder` that may belong to a project. `skipped` has the real paths of folders.
+pub(crate) fn walk(folder: &Path, skipped: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    let is_skipped = |entry: &DirEntry| {
+        let may_be = !skipped.is_empty() && entry.file_type().is_dir();
+        may_be && entry.path().canonicalize().is_ok_and(|real| skipped.contains(&real))
+    };
+    let is_wanted = move |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0
-            || !(name.starts_with('.') || SKIPPED_FOLDERS.contains(&&*name) || name == SETTINGS_FILE)
+            || !(name.starts_with('.')
+                || SKIPPED_FOLDERS.contains(&&*name)
+                || name == SETTINGS_FILE
+                || is_skipped(entry))
     };
     WalkDir::new(folder)
         .sort_by_file_name()

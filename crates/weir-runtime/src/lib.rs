@@ -17,7 +17,9 @@ mod version;
 pub use deployment::Deployment;
 pub use driver::{Driver, Observer};
 pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};
-pub use host::{Answer, Host, Key, Launch, Launched, Listener, Notice, Policy, Record, Refusal, Until};
+pub use host::{
+    Answer, Host, Key, Launch, Launched, Listener, Notice, Policy, Record, Refusal, Until, status_of,
+};
 pub use project::Project;
 pub use serving::Serving;
 pub use version::Version;

@@ -36,7 +36,7 @@ impl Neighbours for Around<'_> {
 
 fn list(root: &Path) -> FilesByName {
     let mut files = FilesByName::new();
-    for path in walk(root).filter(|path| path.is_file()) {
+    for path in walk(root, &[]).filter(|path| path.is_file()) {
         files.entry(path.file_name().unwrap_or_default().to_owned()).or_default().push(path);
     }
     files

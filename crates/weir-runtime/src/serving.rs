@@ -76,14 +76,14 @@ enum Look {
 
 fn look(root: &Path, last: &Deployment) -> io::Result<Look> {
     let began = Instant::now();
-    let mut seen = Survey::of(root)?;
+    let mut seen = Survey::of(root, &last.settings)?;
     if seen == last.survey {
         return Ok(Look::Unchanged(began.elapsed()));
     }
     loop {
         std::thread::sleep(if seen.lacks_any_of(&last.survey) { MOURNING } else { SETTLING });
         let next = Deployment::load(root, Some(last))?;
-        let before = std::mem::replace(&mut seen, Survey::of(root)?);
+        let before = std::mem::replace(&mut seen, Survey::of(root, &last.settings)?);
         if (next.survey == before && next.survey == seen) || began.elapsed() > PATIENCE {
             return Ok(Look::Changed(Arc::new(next)));
         }

@@ -6,9 +6,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use weir_model::Settings;
 use weir_value::Time;
 
-use crate::files::source_paths;
+use crate::files::{data_folders, source_paths};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Stamp {
@@ -40,10 +41,10 @@ pub(crate) struct Survey(BTreeMap<PathBuf, Stamp>);
 
 impl Survey {
     /// A project that cannot be listed, as on a share that is away, is not an empty one.
-    pub(crate) fn of(root: &Path) -> io::Result<Self> {
+    pub(crate) fn of(root: &Path, settings: &Settings) -> io::Result<Self> {
         root.read_dir()?;
         let stamped = |path: PathBuf| Stamp::of(&path.metadata().ok()?).ok().map(|stamp| (path, stamp));
-        Ok(Self(source_paths(root).filter_map(stamped).collect()))
+        Ok(Self(source_paths(root, &data_folders(root, settings)).filter_map(stamped).collect()))
     }
 
     pub(crate) fn lacks_any_of(&self, earlier: &Self) -> bool {

@@ -86,6 +86,10 @@ impl Version {
         &self.file
     }
 
+    pub fn is_durable(&self) -> bool {
+        self.file.flow.durable != Some(false)
+    }
+
     pub fn program(&self) -> &Program {
         &self.program
     }

@@ -1,15 +1,23 @@
 //! The subcommands, and how any of them can end early.
 
+pub(crate) mod backup;
 pub(crate) mod check;
 pub(crate) mod convert;
 mod input;
 pub(crate) mod new;
 pub(crate) mod run;
+pub(crate) mod runs;
+pub(crate) mod serve;
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, StdoutLock, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use weir_value::{Value, json};
 
 use crate::render;
 
@@ -22,6 +30,10 @@ pub(crate) enum Stop {
 }
 
 impl Stop {
+    fn failed(message: impl Display) -> Self {
+        Self::Failed(Some(message.to_string()))
+    }
+
     fn refused(message: impl Display) -> Self {
         Self::Refused(Some(message.to_string()))
     }
@@ -50,5 +62,31 @@ pub(crate) fn print(
             Err(Stop::Failed(Some(format!("cannot write the output: {error}"))))
         }
         _ => Ok(()),
+    }
+}
+
+fn print_json(value: &Value) -> Result<(), Stop> {
+    let style = if io::stdout().is_terminal() { json::Style::INDENTED } else { json::Style::COMPACT };
+    print(|out| json::write(out, value, style).and_then(|()| out.write_all(b"\n")))
+}
+
+/// The first signal sets the flag. The second ends the process, with the status that shells give for it.
+fn flag_signals() -> io::Result<Arc<AtomicBool>> {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&flag))?;
+        signal_hook::flag::register(signal, Arc::clone(&flag))?;
+    }
+    Ok(flag)
+}
+
+/// Refuses what `--store` gives if it is the address of a database. That may hold a password, so it is not shown.
+fn store_file(given: Option<PathBuf>) -> Result<Option<PathBuf>, Stop> {
+    match given.as_ref().and_then(|given| given.to_str()?.split_once("://")) {
+        Some(("postgres" | "postgresql", _)) => {
+            Err(Stop::refused("a PostgreSQL store (postgres://) is not supported; give a file for SQLite"))
+        }
+        Some((scheme, _)) => Err(Stop::refused(format_args!("a store is a file, not a {scheme}:// address"))),
+        None => Ok(given),
     }
 }

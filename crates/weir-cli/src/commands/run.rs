@@ -1,16 +1,14 @@
 //! `weir run`
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use clap::{Args, ValueHint};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use weir_engine::{ComponentProgress, Ending, Failure, Program, Reply, Signal, StepEnded};
 use weir_model::{Callee, FlowFile, Report};
 use weir_runtime::{Driver, Observer, Project};
-use weir_value::{Object, Time, Value, json, nearest};
+use weir_value::{Object, Time, nearest};
 
 use super::{Stop, input};
 use crate::meter::Meter;
@@ -49,14 +47,15 @@ impl Run {
         let trace = self.trace.as_deref().map(|path| self.create_trace(path));
         let mut console = Console { program: &program, trace: trace.transpose()?, meter: Meter::default() };
 
-        let host_failed = |error: io::Error| Stop::Failed(Some(error.to_string()));
-        let mut driver = Driver::new(Arc::new(render::log_line), cancel_on_signals().map_err(host_failed)?);
-        let ending = driver.run(&program, input, signals, &mut console).map_err(host_failed)?;
+        let mut driver =
+            Driver::new(Arc::new(render::log_line), super::flag_signals().map_err(Stop::failed)?);
+        let ending = driver.run(&program, input, signals, &mut console).map_err(Stop::failed)?;
         render::status("");
         let traced = console.trace.map_or(Ok(()), TraceFile::finish);
         match ending {
             Ending::Succeeded(_) if driver.has_written_stdout() => {}
-            Ending::Succeeded(output) => print_output(output)?,
+            // The process is about to end, and freeing a large value takes as long as printing it.
+            Ending::Succeeded(output) => super::print_json(&std::mem::ManuallyDrop::new(output))?,
             Ending::Cancelled => return Err(Stop::Failed(Some("the run was cancelled".into()))),
             Ending::Failed(failure) => {
                 render::failure(&failure, &program);
@@ -118,23 +117,6 @@ fn find_by_id(project: &Project, id: &str) -> Result<Arc<FlowFile>, Stop> {
             Err(Stop::refused(format_args!("no file or flow named `{id}`{}", near.unwrap_or_default())))
         }
     }
-}
-
-/// The first signal sets the flag. The second ends the process, with the status that shells give for it.
-fn cancel_on_signals() -> io::Result<Arc<AtomicBool>> {
-    let cancel = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&cancel))?;
-        signal_hook::flag::register(signal, Arc::clone(&cancel))?;
-    }
-    Ok(cancel)
-}
-
-fn print_output(output: Value) -> Result<(), Stop> {
-    // The process is about to end, and freeing a large value takes as long as printing it.
-    let output = std::mem::ManuallyDrop::new(output);
-    let style = if io::stdout().is_terminal() { json::Style::INDENTED } else { json::Style::COMPACT };
-    super::print(|out| json::write(out, &output, style).and_then(|()| out.write_all(b"\n")))
 }
 
 struct Console<'p> {

@@ -3,6 +3,10 @@ namespace: shop
 name: Quote
 description: Prices an order.
 
+# `weir serve` answers this. Without `auth: none`, a caller needs the server's token.
+triggers:
+  - {type: http, method: POST, path: /quotes, auth: none}
+
 pipeline:
   input: {items: array}
   output: {goods: number, postage: number, total: number}

@@ -16,6 +16,8 @@ mod projects;
 mod records;
 mod run;
 mod schema;
+#[cfg(unix)]
+mod serve;
 #[expect(dead_code, reason = "the tests of the services use more of it")]
 #[path = "../../../weir-services/tests/services/server.rs"]
 mod server;

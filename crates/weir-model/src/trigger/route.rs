@@ -9,12 +9,20 @@ use crate::{Code, Name, Node, Report, Signature};
 const METHODS: [&str; 5] = ["POST", "GET", "PUT", "PATCH", "DELETE"];
 /// The server answers these itself, with all that lies below them.
 const RESERVED: [&str; 3] = ["/api/v1", "/healthz", "/metrics"];
+const PARAMETERS: usize = 20;
 const PUBLIC: &str = "none";
 
 impl Trigger {
     /// In capitals.
     pub fn http_method(&self) -> &'static str {
         self.method.as_ref().and_then(find_method).unwrap_or(METHODS[0])
+    }
+
+    /// The server's own path that `path` is, or lies below.
+    pub fn reserved_for_server(path: &str) -> Option<&'static str> {
+        let is_below =
+            |own: &&str| path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        RESERVED.into_iter().find(is_below)
     }
 
     /// Whether its route needs no token.
@@ -65,9 +73,7 @@ fn check_public(auth: &Node, signature: &Signature, report: &mut Report) {
 
 fn path_mistake(path: &str) -> Option<Text> {
     let Some(below_root) = path.strip_prefix('/') else { return Some("a route starts with `/`".into()) };
-    let is_below =
-        |own: &&str| path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-    if let Some(own) = RESERVED.into_iter().find(is_below) {
+    if let Some(own) = Trigger::reserved_for_server(path) {
         return Some(text!("`{own}` belongs to the server"));
     }
     let mut parameters = Vec::new();
@@ -76,6 +82,7 @@ fn path_mistake(path: &str) -> Option<Text> {
             Some(text!("`{segment}` is not a parameter, which is a whole segment of letters, digits and `_`"))
         }
         Some(name) if parameters.contains(&name) => Some(text!("the parameter `{segment}` occurs twice")),
+        Some(_) if parameters.len() == PARAMETERS => Some(text!("a route can have {PARAMETERS} parameters")),
         Some(name) => {
             parameters.push(name);
             None

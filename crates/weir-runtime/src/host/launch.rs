@@ -71,8 +71,7 @@ impl Host {
         };
         let computes_key =
             position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
-        let is_durable =
-            flow.durable != Some(false) || given_key.is_some() || computes_key || !marks.is_empty();
+        let is_durable = version.is_durable() || given_key.is_some() || computes_key || !marks.is_empty();
         let journal = is_durable.then(|| Journal::new(id, now, &input));
         let start = Start { id: text!("{id}"), input, now, tracing: false, is_durable, trigger, request };
         let mut run = Run::new(program, start);

@@ -23,6 +23,7 @@ pub use callers::{Answer, Until};
 pub use launch::{Key, Launch, Launched};
 pub use notice::{Listener, Notice};
 pub use records::Record;
+pub use task::status_of;
 use tokio::sync::{Notify, Semaphore};
 use weir_engine::Failure;
 use weir_services::Services;

@@ -239,6 +239,7 @@ impl Task {
         };
         journal.note_committed(status, commit, self.stay.host.now());
         if commit.status.is_some() {
+            self.tell_steps();
             self.tell_status(status, if let Some(Turn::Ended(ending)) = turn { Some(ending) } else { None });
         }
         roused.iter().for_each(|&run| self.stay.host.rouse(run));
@@ -307,6 +308,16 @@ impl Task {
         }
     }
 
+    /// So that they are heard before the status that they have led to.
+    fn tell_steps(&mut self) {
+        let (Stay { host, id: run, .. }, version) = (&self.stay, &*self.version);
+        self.effects.retain(|effect| {
+            let Effect::Trace(step) = effect else { return true };
+            host.tell(Notice::Step { run: *run, version, step });
+            false
+        });
+    }
+
     fn tell_progress(&mut self, now: Time) {
         if now.since(self.progress_told) >= PROGRESS_INTERVAL {
             self.progress_told = now;
@@ -323,7 +334,7 @@ impl Task {
     }
 }
 
-pub(super) fn status_of(ending: &Ending) -> Status {
+pub fn status_of(ending: &Ending) -> Status {
     match ending {
         Ending::Succeeded(_) => Status::Succeeded,
         Ending::Failed(_) => Status::Failed,

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use reqwest::Response;
 use reqwest::redirect::Policy;
+use rustls::crypto::CryptoProvider;
 use weir_value::{Fault, Object, Result, Text, code, text};
 
 use super::answer::Answer;
@@ -46,16 +47,24 @@ impl Client {
         if let Some(pool) = self.0.get() {
             return Ok(pool);
         }
-        // This fails only if the process has a provider already, which serves as well.
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc is a large C build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let pool = reqwest::Client::builder()
-            .user_agent(concat!("weir/", env!("CARGO_PKG_VERSION")))
-            .redirect(Policy::none())
-            .build()
-            .map_err(transport_fault)?;
+        let pool = builder().build().map_err(transport_fault)?;
         Ok(self.0.get_or_init(|| pool))
     }
+}
+
+/// The one source of cryptography for TLS, in both directions.
+pub fn tls_provider() -> CryptoProvider {
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc is a large C build")]
+    rustls::crypto::ring::default_provider()
+}
+
+/// How every HTTP client of Weir's begins. It follows no redirect by itself.
+pub fn builder() -> reqwest::ClientBuilder {
+    // This fails only if the process has a provider already, which serves as well.
+    let _ = tls_provider().install_default();
+    reqwest::Client::builder()
+        .user_agent(concat!("weir/", env!("CARGO_PKG_VERSION")))
+        .redirect(Policy::none())
 }
 
 async fn receive(mut response: Response, not_followed: Option<Text>) -> Result<Answer> {
@@ -84,15 +93,18 @@ fn check_size(qualifier: &str, bytes: u64) -> Result<()> {
     )))
 }
 
-/// Gives the root cause alone: the layers above it say little, and the outermost quotes the whole address.
-fn transport_fault(error: reqwest::Error) -> Fault {
+/// The layers above it say little, and the outermost quotes the whole address.
+pub fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
-    let cause = successors(error.source(), |&cause| cause.source()).last().unwrap_or(&error);
+    successors(error.source(), |&cause| cause.source()).last().unwrap_or(&error).to_string()
+}
+
+fn transport_fault(error: reqwest::Error) -> Fault {
     let what = match &error {
         error if error.is_builder() => "cannot prepare the request",
         error if error.is_connect() => "cannot connect",
         error if error.is_request() => "no answer came",
         _ => "cannot read the answer",
     };
-    Fault::new(code::CONNECTION, text!("{what}: {cause}"))
+    Fault::new(code::CONNECTION, text!("{what}: {}", root_cause(error)))
 }

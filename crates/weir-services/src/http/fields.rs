@@ -17,7 +17,8 @@ pub(super) fn url_encoded(input: &str, object: &Object) -> Result<String> {
     Ok(pairs(input, object)?.into_iter().map(encode).collect::<Vec<_>>().join("&"))
 }
 
-pub(super) fn headers(object: &Object) -> Result<HeaderMap> {
+/// Refuses a name or a value that could add a header of its own.
+pub fn headers(object: &Object) -> Result<HeaderMap> {
     let pairs = pairs("headers", object)?;
     if pairs.len() > MOST_HEADERS {
         return Err(Fault::too_large(text!("{} headers are over the limit of {MOST_HEADERS}", pairs.len())));

@@ -14,6 +14,8 @@ use weir_model::{Input, Output, Type};
 
 use self::call::Call;
 pub(crate) use self::client::Client;
+pub use self::client::{builder, root_cause, tls_provider};
+pub use self::fields::headers;
 use crate::builtin::Builtin;
 use crate::{Reply, Request, Services};
 

@@ -1,0 +1,118 @@
+//! The OpenAPI documents, held against what the server really sends.
+
+use std::collections::BTreeSet;
+
+use boon::{Compiler, Schemas};
+use weir_value::Value;
+
+use super::api::APPROVAL;
+use super::{Answer, Served, at, text};
+use crate::folder::Folder;
+
+struct Document(Value);
+
+impl Document {
+    #[track_caller]
+    fn assert_fits(&self, pointer: &str, value: &Value) {
+        let plain = |value: &Value| serde_json::from_str(&value.to_string()).unwrap();
+        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        compiler.enable_format_assertions();
+        compiler.add_resource("urn:api", plain(&self.0)).unwrap();
+        let schema = compiler.compile(&format!("urn:api#{pointer}"), &mut schemas).unwrap();
+        schemas.validate(&plain(value), schema).unwrap_or_else(|error| panic!("{error:#}\n{value}"));
+    }
+
+    #[track_caller]
+    fn assert_describes(&self, method: &str, pattern: &str, answer: &Answer) {
+        let escape = |key: &str| key.replace('/', "~1").replace('{', "%7B").replace('}', "%7D");
+        let response = match answer.status {
+            400.. => "/components/responses/Problem".into(),
+            status => format!("/paths/{}/{method}/responses/{status}", escape(pattern)),
+        };
+        let media_type = escape(answer.header("content-type").unwrap());
+        self.assert_fits(&format!("{response}/content/{media_type}/schema"), &answer.expect(answer.status));
+    }
+
+    fn operations(&self) -> BTreeSet<String> {
+        let paths = at(&self.0, "paths").as_object().unwrap().iter();
+        paths
+            .flat_map(|(path, methods)| {
+                methods.as_object().unwrap().keys().map(move |method| format!("{method} {path}"))
+            })
+            .collect()
+    }
+}
+
+#[test]
+fn every_operation_answers_as_the_document_says() {
+    let served = Served::start(Folder::with_flow(APPROVAL).with("broken.yaml", "steps: [{type: mpa}]"));
+    let document = Document(served.get("/api/v1/openapi.json").expect(200));
+    let events = served.request("GET", "/api/v1/events").events();
+    let [failed, waiting] =
+        [r#"{"who": "a"}"#, r#"{"who": "b"}"#].map(|input| served.start_run("hr:Approve", input));
+    served.post("/api/v1/signals/decided?key=a", "0").expect(202);
+    served.await_status(&failed, "failed");
+
+    let mut untried = document.operations();
+    for (method, pattern, query, run) in [
+        ("get", "/healthz", "", ""),
+        ("get", "/api/v1/openapi.json", "", ""),
+        ("get", "/api/v1/routes/openapi.json", "", ""),
+        ("get", "/api/v1/flows", "", ""),
+        ("get", "/api/v1/flows/{flow}", "", ""),
+        ("get", "/api/v1/diagnostics", "", ""),
+        ("post", "/api/v1/flows/{flow}/runs", "", ""),
+        ("get", "/api/v1/runs", "?limit=2", ""),
+        ("get", "/api/v1/runs/{run}", "", &failed),
+        ("get", "/api/v1/runs/{run}/steps", "", &failed),
+        ("post", "/api/v1/runs/{run}/retry", "", &failed),
+        ("post", "/api/v1/runs/{run}/signals/{name}", "", &waiting),
+        ("post", "/api/v1/signals/{name}", "?key=c", ""),
+        ("post", "/api/v1/runs/{run}/cancel", "", &waiting),
+    ] {
+        let path = pattern.replace("{flow}", "hr:Approve").replace("{run}", run).replace("{name}", "other");
+        let answer = served.request(&method.to_uppercase(), &(path + query)).json(r#"{"who": "c"}"#).send();
+        assert!(answer.status < 300, "{pattern}: {answer:?}");
+        document.assert_describes(method, pattern, &answer);
+        untried.remove(&format!("{method} {pattern}"));
+    }
+    assert_eq!(Vec::from_iter(untried), ["get /api/v1/events", "get /metrics"], "these are not JSON");
+    document.assert_describes("get", "/api/v1/runs/{run}", &served.get("/api/v1/runs/7"));
+
+    let stream = "steps: [{type: stream, components: {slow: {type: repeat, count: 9000, steps: [{type: wait, for: 20}]}}, wires: []}]";
+    served.save("broken.yaml", stream);
+    let mut unseen = BTreeSet::from(["run", "step", "progress", "deployed"]);
+    for (name, data) in events {
+        document.assert_fits(
+            &format!("/components/schemas/{}{}Event", name[..1].to_uppercase(), &name[1..]),
+            &data,
+        );
+        if unseen.remove(&*name) && name == "deployed" {
+            served.start_run("broken", "");
+        }
+        if unseen.is_empty() {
+            return;
+        }
+    }
+    panic!("the feed ended without {unseen:?}");
+}
+
+#[test]
+fn the_routes_of_the_project_have_a_document_of_their_own() {
+    let served = Served::flow(
+        "
+description: Prices an order.
+pipeline: {input: {shop: int, qty: number, note: string?}, output: {qty: number}}
+triggers:
+  - {type: http, path: /quotes/:shop, auth: none}
+  - {type: http, method: GET, path: /quotes/:shop}
+  - {type: http, path: /later, respond: accepted}
+steps: []",
+    );
+    let document = Document(served.get("/api/v1/routes/openapi.json").expect(200));
+    document.assert_describes("post", "/quotes/{shop}", &served.post("/quotes/1?qty=2", ""));
+    document.assert_describes("post", "/quotes/{shop}", &served.post("/quotes/1", ""));
+    document.assert_describes("post", "/later", &served.post("/later?shop=1&qty=2", ""));
+    assert_eq!(text(&document.0, "openapi"), "3.1.0");
+    insta::assert_snapshot!(format!("{:#}", at(&document.0, "paths./quotes/{shop}")));
+}

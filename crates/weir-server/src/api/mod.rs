@@ -1,0 +1,75 @@
+//! The server's own paths. `openapi.yaml` declares them.
+
+mod call;
+mod flows;
+mod operations;
+mod runs;
+
+use hyper::header::{CACHE_CONTROL, HeaderValue};
+use hyper::http::request::Parts;
+use hyper::{Method, StatusCode};
+use weir_value::{Value, object};
+
+use self::call::Call;
+use self::operations::{DOCUMENT, OPERATIONS};
+use crate::app::App;
+use crate::problem::Result;
+use crate::request::Unread;
+use crate::response::{self, Body, Response};
+use crate::routes;
+use crate::telemetry::{Page, Topic};
+
+pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result {
+    // Nothing else is looked at without the token, so a stranger learns nothing and costs little.
+    if head.uri.path() == "/healthz" && matches!(head.method, Method::GET | Method::HEAD) {
+        return ok(&object! {"status" => "ok"});
+    }
+    app.token.check(&head.headers)?;
+    let found = OPERATIONS.find(&head.method, head.uri.path())?;
+    let call = Call::new(app, head, body, found.value, &found.params)?;
+    let mut response = match found.value.id {
+        "metrics" => Ok(metrics(app)),
+        "describeApi" => ok(&DOCUMENT),
+        "describeRoutes" => {
+            ok(&routes::openapi::document(&app.site().routes, operations::shared_components()))
+        }
+        "listFlows" => flows::list(&call),
+        "getFlow" => flows::get(call).await,
+        "listDiagnostics" => flows::diagnostics(&call),
+        "startRun" => runs::start(call).await,
+        "listRuns" => runs::list(call).await,
+        "getRun" => runs::get(call).await,
+        "listSteps" => runs::steps(call).await,
+        "retryRun" => runs::retry(call).await,
+        "cancelRun" => runs::cancel(call).await,
+        "signalRun" | "signalKey" => runs::signal(call).await,
+        "followEvents" => events(&call),
+        other => unreachable!("`{other}` is declared but not served"),
+    }?;
+    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    Ok(response)
+}
+
+fn ok(value: &Value) -> Result {
+    Ok(response::json(StatusCode::OK, value))
+}
+
+fn metrics(app: &App) -> Response {
+    let site = app.site();
+    let flows = &site.deployment.flows;
+    let broken = site.reports.values().filter(|report| report.has_errors()).count();
+    let mut page = app.telemetry.metrics.page(flows.keys());
+    page.gauge("weir_runs_in_memory", "Runs that count against `limits.runs`.", app.host.runs_in_memory());
+    page.gauge("weir_flows", "Flows that are served.", flows.len());
+    page.gauge("weir_broken_files", "Files of the project that have an error.", broken);
+    response::typed(StatusCode::OK, Page::MEDIA_TYPE, Body::Whole(page.text.into()))
+}
+
+fn events(call: &Call<'_>) -> Result {
+    let topic = Topic { run: call.parsed("run", "the id of a run")?, flow: call.optional("flow") };
+    let events = Body::Feed(call.app.telemetry.feed.follow(topic));
+    let mut response = response::typed(StatusCode::OK, "text/event-stream", events);
+    // nginx would otherwise hold events back until it has a buffer full.
+    response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
+    Ok(response)
+}

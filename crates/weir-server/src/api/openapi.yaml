@@ -1,0 +1,418 @@
+# The one declaration of the API: the server finds its operations, and their parameters, here.
+openapi: 3.1.0
+info:
+  title: Weir
+  version: "1"
+  description: Numbers in the data of runs keep every digit, so read them with a parser that does too.
+security: [{token: []}]
+
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the server is up
+      security: []
+      responses:
+        "200":
+          description: It is.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
+        default: &problem {$ref: "#/components/responses/Problem"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Counts, for Prometheus
+      responses:
+        "200": {description: The text format., content: {text/plain: {schema: {type: string}}}}
+        default: *problem
+
+  /api/v1/openapi.json:
+    get:
+      operationId: describeApi
+      summary: This document
+      responses: &document
+        "200": {description: The document., content: {application/json: {schema: &anyObject {type: object, additionalProperties: true}}}}
+        default: *problem
+
+  /api/v1/routes/openapi.json:
+    get:
+      operationId: describeRoutes
+      summary: An OpenAPI document of the routes that the project's triggers make
+      responses: *document
+
+  /api/v1/flows:
+    get:
+      operationId: listFlows
+      summary: The flows that are served, by id
+      responses:
+        "200":
+          description: All of them.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Flows"}}}
+        default: *problem
+
+  /api/v1/flows/{flow}:
+    get:
+      operationId: getFlow
+      summary: A flow, with its source
+      parameters:
+        - &flow {name: flow, in: path, required: true, description: "Its id, such as `shop:Quote`.", schema: {type: string}}
+        - {name: version, in: query, description: "The `version` of a run. Default: the one that is served.", schema: {type: string}}
+      responses:
+        "200":
+          description: The flow.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Flow"}}}
+        default: *problem
+
+  /api/v1/diagnostics:
+    get:
+      operationId: listDiagnostics
+      summary: What is wrong in the project, also in files that have never been fit to serve
+      responses:
+        "200":
+          description: Each file with an error or a warning.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reports"}}}
+        default: *problem
+
+  /api/v1/flows/{flow}/runs:
+    post:
+      operationId: startRun
+      summary: Starts a run
+      parameters:
+        - *flow
+        - {name: wait, in: query, description: Whether to answer only when the run has ended., schema: {type: boolean, default: false}}
+        - {name: Idempotency-Key, in: header, description: A key that the flow has had before gives that first run., schema: {type: string}}
+      requestBody: {description: "The input. Default: `{}`.", content: &anyJson {application/json: {schema: {}}}}
+      responses:
+        "200": {description: The run has ended., content: &run {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        "202": {description: The run is recorded., content: *run}
+        default: *problem
+
+  /api/v1/runs:
+    get:
+      operationId: listRuns
+      summary: Runs, newest first
+      parameters:
+        - {name: flow, in: query, description: Only this flow's., schema: {type: string}}
+        - {name: status, in: query, description: Only those with this status., schema: {$ref: "#/components/schemas/Status"}}
+        - &cursor {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
+        - &limit {name: limit, in: query, description: The most in a page., schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Runs"}}}
+        default: *problem
+
+  /api/v1/runs/{run}:
+    get:
+      operationId: getRun
+      summary: A run, with its input and its output or error
+      parameters: [&runId {name: run, in: path, required: true, description: Its id., schema: {type: string, format: uuid}}]
+      responses:
+        "200": {description: The run., content: *run}
+        default: *problem
+
+  /api/v1/runs/{run}/steps:
+    get:
+      operationId: listSteps
+      summary: The steps of a run, in the order in which they ended
+      parameters: [*runId, *cursor, *limit]
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Steps"}}}
+        default: *problem
+
+  /api/v1/runs/{run}/retry:
+    post:
+      operationId: retryRun
+      summary: Lets a failed run go on from the step that failed
+      parameters:
+        - *runId
+        - {name: version, in: query, description: "`latest` goes on in the flow as it is now.", schema: {type: string, enum: [latest]}}
+      responses:
+        "202": {description: The order is recorded., content: *run}
+        default: *problem
+
+  /api/v1/runs/{run}/cancel:
+    post:
+      operationId: cancelRun
+      summary: Cancels a run. Its `finally` and `undo` steps still run
+      parameters: [*runId]
+      responses:
+        "202": {description: The order is recorded., content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
+        default: *problem
+
+  /api/v1/runs/{run}/signals/{name}:
+    post:
+      operationId: signalRun
+      summary: Sends a signal to a run. One that is early is kept
+      parameters:
+        - *runId
+        - &signal {name: name, in: path, required: true, description: The `signal` of a `receive` step., schema: {type: string}}
+      requestBody: &signalData {description: "The signal's data. Default: null.", content: *anyJson}
+      responses: &signalled
+        "202": {description: The signal is recorded., content: {application/json: {schema: {$ref: "#/components/schemas/Signalled"}}}}
+        default: *problem
+
+  /api/v1/signals/{name}:
+    post:
+      operationId: signalKey
+      summary: Sends a signal to the run that receives it under a key
+      parameters:
+        - *signal
+        - {name: key, in: query, required: true, description: The `key` of the `receive` step., schema: {type: string}}
+      requestBody: *signalData
+      responses: *signalled
+
+  /api/v1/events:
+    get:
+      operationId: followEvents
+      summary: What happens from now on, as server-sent events
+      description: >-
+        The event `run` holds a RunEvent, `step` a StepEvent, `progress` a ProgressEvent, and `deployed` a
+        DeployedEvent. The server ends the feed of a client that falls far behind.
+      parameters:
+        - {name: run, in: query, description: Only this run's., schema: {type: string, format: uuid}}
+        - {name: flow, in: query, description: Only the `run` and `step` events of this flow's runs., schema: {type: string}}
+      responses:
+        "200": {description: The feed., content: {text/event-stream: {schema: {type: string}}}}
+        default: *problem
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  responses:
+    Problem:
+      description: Why the request was not done. A 429 and a 503 have `Retry-After`.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+
+  schemas:
+    Problem:
+      type: object
+      required: [title, status, detail]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        run: {type: string, format: uuid, description: "The run that failed, on a flow's route."}
+        error: {$ref: "#/components/schemas/Error"}
+
+    Error:
+      type: object
+      required: [code, message, data, step, via, flow, path]
+      properties:
+        code: {type: string}
+        message: {type: string}
+        data: {}
+        step: {type: string, description: "The name of the step that failed, or else its path."}
+        via: {type: string, description: The step of the run's own flow that led there.}
+        flow: {type: string, description: The flow that the step is in.}
+        path: &path {type: string, description: "The step's place in its flow, such as `steps[2].catch[0]`."}
+
+    Accepted:
+      type: object
+      required: [id]
+      properties:
+        id: &id {type: string, format: uuid}
+
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string, enum: [ok]}
+
+    Signalled:
+      type: object
+      required: [signal]
+      properties:
+        signal: {type: string}
+
+    Status:
+      type: string
+      enum: [queued, running, waiting, succeeded, failed, cancelled]
+
+    RunSummary:
+      type: object
+      required: [id, flow, version, status, created, ended]
+      properties:
+        id: *id
+        flow: {type: string}
+        version: {type: string}
+        status: {$ref: "#/components/schemas/Status"}
+        created: &time {type: string, format: date-time}
+        ended: {type: [string, "null"], format: date-time}
+
+    Run:
+      allOf:
+        - $ref: "#/components/schemas/RunSummary"
+        - type: object
+          required: [input, output, error]
+          properties:
+            input: {}
+            output: {description: Null unless the run has succeeded.}
+            error: &error {oneOf: [{$ref: "#/components/schemas/Error"}, {type: "null"}]}
+
+    Runs:
+      type: object
+      required: [runs, next]
+      properties:
+        runs: {type: array, items: {$ref: "#/components/schemas/RunSummary"}}
+        next: &next {type: [string, "null"], description: "The `cursor` of the next page, if there is one."}
+
+    StepSummary:
+      type: object
+      required: [type, name, component, status, flow, path, span, started, ms, error]
+      properties:
+        type: {type: string}
+        name: &maybeText {type: [string, "null"]}
+        component: *maybeText
+        status: {type: string, enum: [succeeded, failed, skipped, cancelled]}
+        flow: {type: string}
+        path: *path
+        span: {$ref: "#/components/schemas/Span"}
+        started: *time
+        ms: {type: number}
+        error: *error
+
+    Step:
+      allOf:
+        - $ref: "#/components/schemas/StepSummary"
+        - type: object
+          required: [index, input, output]
+          properties:
+            input: {description: "The pipeline before the step, with large parts cut short."}
+            output: {description: "The pipeline after it, likewise."}
+            index: {type: integer, description: Its position in the history. It can serve as a `cursor`.}
+
+    Steps:
+      type: object
+      required: [steps, next]
+      properties:
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        next: *next
+
+    Span:
+      type: object
+      description: Bytes of the source, as UTF-8.
+      required: [start, end]
+      properties:
+        start: {type: integer}
+        end: {type: integer}
+
+    Field:
+      type: object
+      required: [name, type, optional]
+      properties:
+        name: {type: string}
+        type: {type: string, enum: [any, string, int, number, boolean, object, array, bytes]}
+        optional: {type: boolean}
+
+    Trigger:
+      type: object
+      description: As the flow has it.
+      required: [type]
+      properties:
+        type: {type: string}
+        method: {type: string}
+        path: {type: string}
+        schedule: {type: string}
+      additionalProperties: true
+
+    FlowSummary:
+      type: object
+      required: [id, version, file, description, durable, input, output, triggers, errors, warnings]
+      properties:
+        id: {type: string}
+        version: {type: string}
+        file: &file {type: string, description: Its path in the project.}
+        description: *maybeText
+        durable: {type: boolean}
+        input: &fields {type: [array, "null"], description: Null if the flow declares none., items: {$ref: "#/components/schemas/Field"}}
+        output: *fields
+        triggers: {type: array, items: {$ref: "#/components/schemas/Trigger"}}
+        errors: {type: integer, description: "In its file as that is now, which an older version may be serving for."}
+        warnings: {type: integer}
+
+    Flow:
+      allOf:
+        - $ref: "#/components/schemas/FlowSummary"
+        - type: object
+          required: [source, diagnostics]
+          properties:
+            source: {type: string, description: The text of this version.}
+            diagnostics: &diagnostics
+              type: array
+              description: Those of the file as it is now. At most 100, with errors first.
+              items: {$ref: "#/components/schemas/Diagnostic"}
+
+    Flows:
+      type: object
+      required: [flows]
+      properties:
+        flows: {type: array, items: {$ref: "#/components/schemas/FlowSummary"}}
+
+    Diagnostic:
+      type: object
+      required: [code, severity, message, hint, line, span]
+      properties:
+        code: {type: string}
+        severity: {type: string, enum: [error, warning]}
+        message: {type: string}
+        hint: *maybeText
+        line: {type: integer, minimum: 1}
+        span: {$ref: "#/components/schemas/Span"}
+
+    Report:
+      type: object
+      required: [file, source, diagnostics]
+      properties:
+        file: *file
+        source: {type: string}
+        diagnostics: *diagnostics
+
+    Reports:
+      type: object
+      required: [files]
+      properties:
+        files: {type: array, items: {$ref: "#/components/schemas/Report"}}
+
+    RunEvent:
+      type: object
+      required: [run, flow, status, error]
+      properties:
+        run: *id
+        flow: {type: string}
+        status: {$ref: "#/components/schemas/Status"}
+        error: *error
+
+    StepEvent:
+      type: object
+      required: [run, step]
+      properties:
+        run: *id
+        step: {$ref: "#/components/schemas/StepSummary"}
+
+    ProgressEvent:
+      type: object
+      required: [run, components]
+      properties:
+        run: *id
+        components:
+          type: array
+          items:
+            type: object
+            required: [name, in, out, errors, pending, read]
+            properties:
+              name: {type: string}
+              in: {type: integer}
+              out: {type: integer}
+              errors: {type: integer}
+              pending: {type: integer}
+              read: {type: [number, "null"], description: "From 0 to 1, for a source that knows its size."}
+
+    DeployedEvent:
+      type: object
+      required: [flows]
+      properties:
+        flows: {type: integer, description: How many are served now.}

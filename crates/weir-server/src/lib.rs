@@ -1,0 +1,26 @@
+//! A project, served over HTTP.
+//!
+//! A request goes from its [connection](connections) to the [`App`](app::App), which hands it to a
+//! flow's [route](routes) or to the [API](api). Both ask the runtime's host for all that concerns runs.
+
+mod api;
+mod app;
+mod connections;
+mod cors;
+mod home;
+mod problem;
+mod request;
+mod response;
+mod router;
+mod routes;
+mod server;
+mod site;
+mod telemetry;
+mod tls;
+mod token;
+mod views;
+
+pub use home::Home;
+pub use server::{Server, Setup, StartError};
+pub use telemetry::{Level, LogSink};
+pub use token::TOKEN_VARIABLE;

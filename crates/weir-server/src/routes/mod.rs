@@ -1,0 +1,137 @@
+//! The routes of `http` triggers. This is the hot path: it does nothing that a request does not need.
+
+mod input;
+pub(crate) mod openapi;
+mod reply;
+
+use std::sync::Arc;
+
+use hyper::http::request::Parts;
+use hyper::{Method, StatusCode};
+use weir_engine::Ending;
+use weir_model::{Name, Respond, Trigger};
+use weir_runtime::{Answer, Key, Launch, Launched, Refusal, Until, Version};
+use weir_store::RunId;
+use weir_value::{Text, Value, code, object, text};
+
+use self::input::Wanted;
+use crate::app::App;
+use crate::problem::{Problem, Result};
+use crate::request::Unread;
+use crate::response;
+use crate::telemetry::Level;
+use crate::views;
+
+pub(crate) struct Route {
+    pub version: Arc<Version>,
+    /// Of the trigger among the flow's.
+    position: usize,
+    is_public: bool,
+    /// `$$.trigger`
+    described: Value,
+}
+
+impl Route {
+    pub(crate) fn new(version: Arc<Version>, position: usize) -> Self {
+        let is_public = version.file().flow.triggers[position].is_public();
+        Self { version, position, is_public, described: object! {"type" => "http"} }
+    }
+
+    fn trigger(&self) -> &Trigger {
+        &self.version.file().flow.triggers[self.position]
+    }
+
+    fn wanted(&self) -> Wanted<'_> {
+        Wanted(self.version.file().flow.pipeline.input.as_ref())
+    }
+
+    pub(crate) fn method(&self) -> Method {
+        self.trigger().http_method().parse().expect("a trigger's method is one of a few")
+    }
+
+    pub(crate) fn path(&self) -> &Name {
+        self.trigger().path.as_ref().expect("a flow whose route has no path is not deployed")
+    }
+
+    /// The path with each parameter as `{name}`.
+    pub(crate) fn pattern(&self) -> String {
+        self.path_with(|name| text!("{{{name}}}"))
+    }
+
+    /// The same for routes that fit the same requests.
+    pub(crate) fn claim(&self) -> (&'static str, String) {
+        (self.trigger().http_method(), self.path_with(|_| ":".into()))
+    }
+
+    fn path_with(&self, parameter: impl Fn(&str) -> Text) -> String {
+        let segment = |segment: &str| segment.strip_prefix(':').map_or_else(|| segment.into(), &parameter);
+        self.path().split('/').map(segment).collect::<Vec<_>>().join("/")
+    }
+
+    fn launch(&self, input: Value, head: &Parts, body: &[u8]) -> Launch {
+        let trigger = self.trigger();
+        let mut launch = Launch::new(Arc::clone(&self.version), input);
+        launch.trigger = self.described.clone();
+        launch.until = if trigger.respond == Respond::Accepted { Until::Recorded } else { Until::Answered };
+        if trigger.idempotency_key.is_some() {
+            launch.key = Key::OfTrigger(self.position);
+        }
+        if self.version.program().reads_request() {
+            launch.request = input::describe(head, body);
+        }
+        launch
+    }
+
+    fn respond(&self, app: &App, Launched { id, answer, .. }: Launched) -> Result {
+        match answer {
+            // A wait also ends when the server stops. A run that is recorded goes on at the next start.
+            None if self.trigger().respond == Respond::Accepted || self.version.is_durable() => {
+                Ok(response::accepted(id))
+            }
+            None => Err(Refusal::Stopping.into()),
+            Some(Answer::Ending(Ending::Succeeded(output))) => Ok(response::json(StatusCode::OK, &output)),
+            Some(Answer::Ending(Ending::Failed(failure))) => {
+                Err(self.failed(id, failure.fault().message(), views::failure(&failure)))
+            }
+            Some(Answer::Ending(Ending::Cancelled)) => Err(self.failed(id, "the run was cancelled", Value::Null)),
+            Some(Answer::Reply(reply)) => reply::response(reply).map_err(|fault| {
+                let fields = || {
+                    object! {"run" => views::id(id), "flow" => self.version.flow_id(), "error" => fault.message()}
+                };
+                app.telemetry.log.write(Level::Error, "cannot send the reply", fields);
+                self.failed(id, &text!("cannot send the reply: {}", fault.message()), Value::Null)
+            }),
+        }
+    }
+
+    /// A stranger gets the run's id alone, by which the log and the API give the rest.
+    fn failed(&self, run: RunId, reason: &str, error: Value) -> Problem {
+        let detail = if self.is_public { "the request could not be completed" } else { reason };
+        let problem = Problem::new(StatusCode::INTERNAL_SERVER_ERROR, detail).with("run", views::id(run));
+        if self.is_public || error.is_null() { problem } else { problem.with("error", error) }
+    }
+
+    /// Input may also be refused because a key cannot be computed from it, and that quotes the flow.
+    fn refused(&self, refusal: Refusal) -> Problem {
+        match refusal {
+            Refusal::Input(failure) if self.is_public && failure.fault().code() != code::INPUT => {
+                Problem::bad_request("the request lacks something that this route needs")
+            }
+            other => other.into(),
+        }
+    }
+}
+
+pub(crate) async fn answer(app: &App, head: &Parts, mut body: Unread<'_>) -> Result {
+    let site = app.site();
+    let found = site.router.find(&head.method, head.uri.path())?;
+    let route = &site.routes[*found.value];
+    if !route.is_public {
+        app.token.check(&head.headers)?;
+    }
+    let launch = {
+        let body = body.read(head).await?;
+        route.launch(route.wanted().input(head, &found.params, &body)?, head, &body)
+    };
+    route.respond(app, app.host.launch(launch).await.map_err(|refusal| route.refused(refusal))?)
+}
