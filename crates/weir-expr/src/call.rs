@@ -179,7 +179,7 @@ impl Call<'_> {
     /// The `in` operator.
     pub(crate) fn contains(&self, whole: usize, part: usize) -> Result<bool> {
         match self.value(whole) {
-            Value::Bool(_) | Value::Number(_) | Value::Bytes(_) => {
+            Value::Bool(_) | Value::Number(_) | Value::Bytes(_) | Value::Xml(_) => {
                 Err(self.wrong(whole, "a text, a list or an object"))
             }
             whole => self.evaluator.contains(whole, self.value(part)),

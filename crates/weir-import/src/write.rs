@@ -35,6 +35,7 @@ pub fn literal(value: &Value) -> Text {
             text!("{{{}}}", members.iter().map(member).collect::<Vec<_>>().join(", "))
         }
         Value::Bytes(_) => text!("bytes({value}, 'base64')"),
+        Value::Xml(xml) => text!("xml({})", quoted(&xml.to_string())),
         Value::Null | Value::Bool(_) | Value::Number(_) => text!("{value}"),
     }
 }

@@ -19,6 +19,7 @@ pub(crate) fn convert<'js>(ctx: &Ctx<'js>, value: &Value, host: &Host) -> Result
         Value::Number(number) => convert_number(ctx, number)?,
         Value::Text(text) => rquickjs::String::from_str(ctx.clone(), text)?.into_value(),
         Value::Bytes(bytes) => TypedArray::<u8>::new_copy(ctx.clone(), bytes)?.into_value(),
+        Value::Xml(xml) => rquickjs::String::from_str(ctx.clone(), &xml.to_string())?.into_value(),
         Value::List(list) => {
             let array = Array::new(ctx.clone())?;
             for (index, item) in list.iter().enumerate() {

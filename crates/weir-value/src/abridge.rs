@@ -25,6 +25,9 @@ impl Value {
                     .into()
             }
             Self::Bytes(bytes) => text!("… {} bytes", bytes.len()).into(),
+            Self::Xml(xml) => {
+                text!("<{:.80}>… {} nodes", xml.root().name().written(), xml.root().extent()).into()
+            }
             Self::List(list) => {
                 let shown: Vec<_> = list.iter().map_while(|item| take(0, item)).collect();
                 let more = more(list.len() - shown.len()).map(Self::from);

@@ -43,6 +43,7 @@ impl Hash for Value {
             Self::Number(number) => number.hash(state),
             Self::Text(text) => text.hash(state),
             Self::Bytes(bytes) => bytes.hash(state),
+            Self::Xml(xml) => xml.hash(state),
             Self::List(list) => list[..].hash(state),
             Self::Object(object) => {
                 let hash_member = |member| {

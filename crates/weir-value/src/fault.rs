@@ -96,3 +96,25 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
+
+impl From<weir_xml::Error> for Fault {
+    fn from(error: weir_xml::Error) -> Self {
+        use weir_xml::ErrorKind;
+        let code = match error.kind() {
+            ErrorKind::Malformed => "xml.malformed",
+            ErrorKind::Path => "xml.path",
+            ErrorKind::Unset => "xml.unset",
+            ErrorKind::Selection => "xml.selection",
+            ErrorKind::Mismatch => "xml.mismatch",
+            ErrorKind::Stylesheet => "xml.stylesheet",
+            ErrorKind::Schema => "xml.schema",
+            ErrorKind::Missing => "xml.missing",
+            ErrorKind::Wsdl => "soap.wsdl",
+            ErrorKind::Soap => "soap.message",
+            ErrorKind::Unsupported => code::UNSUPPORTED,
+            ErrorKind::TooLarge => code::TOO_LARGE,
+            ErrorKind::Stopped => code::TIMEOUT,
+        };
+        Self::new(code, text!("{error}"))
+    }
+}

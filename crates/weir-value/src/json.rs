@@ -212,6 +212,7 @@ impl<W: Write> Writer<'_, W> {
             },
             Value::Text(text) => self.text(text),
             Value::Bytes(bytes) => write!(self.out, "\"{}\"", Base64Display::new(bytes, &BASE64_STANDARD)),
+            Value::Xml(_) => self.text(&value.to_text().map_err(io::Error::other)?),
             Value::List(list) => self.enclose(*b"[]", list.iter(), Self::value),
             Value::Object(object) if self.style.sort_keys => {
                 let mut members: Vec<_> = object.iter().collect();

@@ -30,3 +30,4 @@ pub use projection::{Projection, Wanted};
 pub use shelf::{Packed, Piece, Shelf, encode};
 pub use time::{Duration, Time, find_zone};
 pub use value::{Bytes, Value};
+pub use weir_xml::Xml;

@@ -251,6 +251,7 @@ fn identity(large: &Value) -> Identity {
         Value::Object(object) => Identity::Stamp(object.stamp().read()),
         Value::Text(text) => Identity::Address(text.as_ptr().addr()),
         Value::Bytes(bytes) => Identity::Address(bytes.as_ptr().addr()),
+        Value::Xml(xml) => Identity::Address(xml.address()),
         Value::Null | Value::Bool(_) | Value::Number(_) => unreachable!("these are never large"),
     }
 }

@@ -7,10 +7,11 @@ use std::fmt;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Bytes, List, Number, Object, Text, Value, shelf};
+use crate::{Bytes, List, Number, Object, Text, Value, Xml, shelf};
 
 const NUMBER: u8 = b'n';
 const BYTES: u8 = b'b';
+const XML: u8 = b'x';
 const PART: u8 = b'p';
 
 impl Serialize for Value {
@@ -36,6 +37,7 @@ impl Serialize for Tail<'_> {
             },
             Value::Text(text) => serializer.serialize_str(text),
             Value::Bytes(bytes) => serializer.serialize_bytes(&[&[BYTES], &bytes[..]].concat()),
+            Value::Xml(xml) => serializer.serialize_bytes(format!("{}{xml}", char::from(XML)).as_bytes()),
             Value::List(list) => serializer.collect_seq(&list[self.1..]),
             Value::Object(object) => serializer.collect_map(object.iter_from(self.1)),
         }
@@ -111,6 +113,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
         match tagged {
             [NUMBER, digits @ ..] => Number::from_ascii(digits).map(Value::from).map_err(E::custom),
             [BYTES, bytes @ ..] => Ok(Bytes::from(bytes).into()),
+            [XML, markup @ ..] => Xml::from_bytes(markup).map(Value::from).map_err(E::custom),
             [PART, number @ ..] if let Ok(number) = number.try_into() => {
                 shelf::fetch(u64::from_le_bytes(number)).map_err(E::custom)
             }

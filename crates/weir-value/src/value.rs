@@ -6,7 +6,7 @@ use std::fmt;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::limits::{self, Measure, VALUE_OVERHEAD};
-use crate::{List, Number, Object, Result, Text, json, text};
+use crate::{List, Number, Object, Result, Text, Xml, json, text};
 
 /// Binary data. As text and in JSON it is written in base64.
 pub type Bytes = ecow::EcoVec<u8>;
@@ -20,6 +20,8 @@ pub enum Value {
     Number(Number),
     Text(Text),
     Bytes(Bytes),
+    /// One element. As text and in JSON it is its markup.
+    Xml(Xml),
     List(List),
     Object(Object),
 }
@@ -38,6 +40,20 @@ impl Value {
 
     pub fn as_str(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_xml(&self) -> Option<&Xml> {
+        if let Self::Xml(xml) = self { Some(xml) } else { None }
+    }
+
+    /// XML as it is, or the XML that a text or bytes spell. `None` for any other type.
+    pub fn to_xml(&self) -> Option<weir_xml::Result<Xml>> {
+        match self {
+            Self::Xml(xml) => Some(Ok(xml.clone())),
+            Self::Text(text) => Some(Xml::parse(text)),
+            Self::Bytes(bytes) => Some(Xml::from_bytes(bytes)),
+            _ => None,
+        }
     }
 
     pub fn as_list(&self) -> Option<&List> {
@@ -64,6 +80,7 @@ impl Value {
             Self::Number(number) => !number.is_zero(),
             Self::Text(text) => !(text.is_empty() || text == "0" || text.eq_ignore_ascii_case("false")),
             Self::Bytes(bytes) => !bytes.is_empty(),
+            Self::Xml(_) => true,
             Self::List(list) => !list.is_empty(),
             Self::Object(object) => !object.is_empty(),
         }
@@ -90,6 +107,7 @@ impl Value {
                 limits::check_text(bytes.len().div_ceil(3) * 4)?;
                 BASE64_STANDARD.encode(bytes).into()
             }
+            Self::Xml(xml) => xml.print(weir_xml::Style::default())?.into(),
             Self::List(_) | Self::Object(_) => json::to_text(self, json::Style::COMPACT)?,
         })
     }
@@ -104,7 +122,7 @@ impl Value {
     #[inline]
     pub fn check_limits(&self) -> Result<()> {
         match self {
-            Self::Null | Self::Bool(_) | Self::Number(_) => Ok(()),
+            Self::Null | Self::Bool(_) | Self::Number(_) | Self::Xml(_) => Ok(()),
             Self::Text(text) => limits::check_text(text.len()),
             Self::Bytes(bytes) => limits::check_text(bytes.len()),
             Self::List(list) => limits::check_list(list.len()).and_then(|()| list.measure().check()),
@@ -125,6 +143,7 @@ impl Value {
             Self::Number(number) => text!("the number {}", shorten(&number.to_text())),
             Self::Text(text) => text!("the text {:?}", shorten(text)),
             Self::Bytes(_) => "bytes".into(),
+            Self::Xml(xml) => text!("the XML <{}>", shorten(&xml.root().name().written())),
             Self::List(_) => "a list".into(),
             Self::Object(_) => "an object".into(),
         }
@@ -138,6 +157,7 @@ impl Value {
             Self::Number(number) => scalar(number.extra_bytes()),
             Self::Text(text) => scalar(text.len()),
             Self::Bytes(bytes) => scalar(bytes.len()),
+            Self::Xml(xml) => scalar(xml.size() as usize),
             Self::List(list) => list.measure(),
             Self::Object(object) => object.measure(),
         }
@@ -174,6 +194,7 @@ value_from! {
     Number: Number, i32, i64, u16, u32, u64, usize;
     Text: Text, &Text, &str, String, Cow<'_, str>;
     Bytes: Bytes;
+    Xml: Xml;
     List: List, Vec<Value>;
     Object: Object;
 }

@@ -14,10 +14,12 @@ mod patterns;
 mod random;
 mod texts;
 mod types;
+mod xml;
 
 use weir_value::{Fault, Value, text};
 
 pub use self::csv::is_formula;
+pub(crate) use self::xml::check_constants;
 use crate::{Category, Function};
 
 pub const CATEGORIES: &[Category] = &[
@@ -32,6 +34,7 @@ pub const CATEGORIES: &[Category] = &[
     dates::CATEGORY,
     encodings::CATEGORY,
     csv::CATEGORY,
+    xml::CATEGORY,
     hashes::CATEGORY,
     patterns::CATEGORY,
     random::CATEGORY,

@@ -137,8 +137,9 @@ fn order(a: &Value, b: &Value) -> Ordering {
         Value::Number(_) => 2,
         Value::Text(_) => 3,
         Value::Bytes(_) => 4,
-        Value::List(_) => 5,
-        Value::Object(_) => 6,
+        Value::Xml(_) => 5,
+        Value::List(_) => 6,
+        Value::Object(_) => 7,
     };
     match (a, b) {
         (Value::Bool(a), Value::Bool(b)) => a.cmp(b),

@@ -12,7 +12,7 @@ pub(super) const CATEGORY: Category = Category {
     functions: &[
         Function {
             signature: "type(value)",
-            summary: "One of `null`, `boolean`, `number`, `string`, `bytes`, `array` and `object`, as text.",
+            summary: "One of `null`, `boolean`, `number`, `string`, `bytes`, `xml`, `array` and `object`, as text.",
             examples: &[("type('7')", r#""string""#), ("type([])", r#""array""#)],
             body: Plain(|call| {
                 Ok(Value::from(match call.value(0) {
@@ -21,6 +21,7 @@ pub(super) const CATEGORY: Category = Category {
                     Value::Number(_) => "number",
                     Value::Text(_) => "string",
                     Value::Bytes(_) => "bytes",
+                    Value::Xml(_) => "xml",
                     Value::List(_) => "array",
                     Value::Object(_) => "object",
                 }))

@@ -119,7 +119,10 @@ impl<'t> Parser<'t> {
         }
         let mistake = match functions::find(name) {
             Some(function) => match check_arguments(function, &parameters) {
-                Ok(()) => return Ok(Node::Call(function, arguments)),
+                Ok(()) => match functions::check_constants(function, &arguments) {
+                    Ok(()) => return Ok(Node::Call(function, arguments)),
+                    Err(message) => SyntaxError::new(WrongArguments, message, at),
+                },
                 Err(message) => SyntaxError::new(WrongArguments, message, at)
                     .hinting(Some(text!("write `{}`", function.signature))),
             },

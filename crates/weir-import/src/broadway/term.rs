@@ -66,7 +66,7 @@ impl Term {
     pub(super) fn of(value: impl Into<Value>) -> Self {
         let value = value.into();
         let kind = match &value {
-            Value::Null => Kind::Any,
+            Value::Null | Value::Xml(_) => Kind::Any,
             Value::Bool(_) => Kind::Boolean,
             Value::Number(number) if number.is_whole() => Kind::Integer,
             Value::Number(_) => Kind::Number,
@@ -272,7 +272,7 @@ fn data_node(value: &Value, span: Span) -> Node {
         Value::Bool(flag) => Content::Bool(*flag),
         Value::Number(number) => Content::Number(number.clone(), number.to_text()),
         Value::Text(text) => Content::Text(escaped(text)),
-        Value::Bytes(_) => return write::computed(literal(value), span),
+        Value::Bytes(_) | Value::Xml(_) => return write::computed(literal(value), span),
         Value::List(items) => Content::List(items.iter().map(|item| data_node(item, span)).collect()),
         Value::Object(members) => Content::Mapping(
             members

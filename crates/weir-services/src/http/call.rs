@@ -123,6 +123,7 @@ fn read_body(data: &Value, headers: &mut HeaderMap) -> Result<Bytes> {
     let (body, content_type) = match (data, declared.as_ref().map(mime::Mime::essence_str)) {
         (Value::Text(text), _) => (Bytes::from_owner(text.clone()), "text/plain; charset=utf-8"),
         (Value::Bytes(bytes), _) => (Bytes::from_owner(bytes.clone()), "application/octet-stream"),
+        (Value::Xml(_), _) => (Bytes::from_owner(data.to_text()?), "application/xml; charset=utf-8"),
         (Value::Object(form), Some(FORM)) => (fields::url_encoded("data", form)?.into(), FORM),
         (_, Some(form @ (FORM | "multipart/form-data"))) => {
             return Err(Fault::input(text!("`data` is {}, which cannot be sent as {form}", data.describe())));

@@ -73,7 +73,7 @@ const AUTH: Input = Input::optional(
 const DATA: Input = Input::optional(
     "data",
     Type::Any,
-    "The body. Text and bytes are sent as they are and other values as JSON, or an object as a form if \
+    "The body. Text, bytes and XML are sent as they are and other values as JSON, or an object as a form if \
      `Content-Type` is `application/x-www-form-urlencoded`.",
 );
 const TIMEOUT: Input = Input::optional(

@@ -37,7 +37,7 @@ impl Fractions {
             Value::Null => ().into(),
             Value::Bool(flag) => (*flag).into(),
             Value::Number(number) => self.number(number),
-            Value::Text(_) | Value::Bytes(_) => value.to_text()?.as_str().into(),
+            Value::Text(_) | Value::Bytes(_) | Value::Xml(_) => value.to_text()?.as_str().into(),
             Value::List(items) => items.iter().map(|item| self.inward(item)).collect::<Result<_>>()?,
             Value::Object(object) => Jinja::from_pairs(self.members(object)?),
         })

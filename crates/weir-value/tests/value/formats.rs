@@ -14,7 +14,7 @@ fn stored_and_loaded(value: &Value) -> Value {
 /// JSON has no bytes, so they come back as their base64.
 fn with_bytes_as_text(value: &Value) -> Value {
     match value {
-        Value::Bytes(_) => value.to_text().unwrap().into(),
+        Value::Bytes(_) | Value::Xml(_) => value.to_text().unwrap().into(),
         Value::List(list) => Value::List(list.iter().map(with_bytes_as_text).collect()),
         Value::Object(object) => {
             Value::Object(object.iter().map(|(name, value)| (name, with_bytes_as_text(value))).collect())
