@@ -2,15 +2,13 @@
 
 use std::sync::Once;
 
+use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use weir_engine::{Moment, Watch, Workers};
-use weir_value::{Duration, Time};
+use weir_value::Time;
 
 use super::presence::Presence;
 use crate::threads::Threads;
-
-/// Long enough for another thread to take over this one's queue of tasks.
-const HANDOVER: Duration = Duration::from_micros(500);
 
 /// Lasts for one turn.
 pub(super) struct Lookout<'p> {
@@ -29,9 +27,9 @@ impl<'p> Lookout<'p> {
 }
 
 impl Watch for Lookout<'_> {
-    /// Only a long computation asks. That cannot pause, so the other runs are moved to another thread.
+    /// Only a long computation asks. That cannot pause, so it must not keep the others waiting.
     fn now(&self) -> Time {
-        self.stepping_aside.call_once(|| block_in_place(|| std::thread::sleep(HANDOVER)));
+        self.stepping_aside.call_once(step_aside);
         jiff::Timestamp::now().into()
     }
 
@@ -43,5 +41,12 @@ impl Watch for Lookout<'_> {
 impl Workers for Lookout<'_> {
     fn run_all(&self, tasks: Vec<Box<dyn FnOnce() + Send + '_>>) {
         if tasks.len() > 1 { block_in_place(|| Threads.run_all(tasks)) } else { Threads.run_all(tasks) }
+    }
+}
+
+/// Offers this thread's tasks to a new one, and returns once some other thread is seen to run tasks.
+fn step_aside() {
+    if let Ok(runtime) = Handle::try_current() {
+        _ = block_in_place(|| runtime.block_on(runtime.spawn(async {})));
     }
 }
