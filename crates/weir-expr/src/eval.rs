@@ -201,7 +201,12 @@ impl<'a> Evaluator<'a> {
     fn object(&self, members: &'a [[Node; 2]]) -> Result<Value> {
         let mut object = Object::with_capacity(members.len());
         for [name, value] in members {
-            object.insert(self.borrow(name)?.to_text()?, self.value(value)?);
+            let name = if let Node::Constant(Value::Text(name)) = name {
+                name.clone()
+            } else {
+                self.borrow(name)?.to_text()?
+            };
+            object.insert(name, self.value(value)?);
         }
         let object = Value::Object(object);
         object.check_limits().map(|()| object)

@@ -224,7 +224,12 @@ impl<W: Write> Writer<'_, W> {
     }
 
     fn text(&mut self, text: &str) -> io::Result<()> {
-        Ok(serde_json::to_writer(&mut *self.out, text)?)
+        if projected::plain_length(text.as_bytes()) < text.len() {
+            return Ok(serde_json::to_writer(&mut *self.out, text)?);
+        }
+        self.out.write_all(b"\"")?;
+        self.out.write_all(text.as_bytes())?;
+        self.out.write_all(b"\"")
     }
 
     fn member(&mut self, (name, value): (&Text, &Value)) -> io::Result<()> {

@@ -33,9 +33,12 @@ struct Index {
 }
 
 impl Index {
-    fn add(&mut self, position: usize, entries: &[(Text, Value)]) {
+    #[inline(never)]
+    fn catch_up(&mut self, entries: &[(Text, Value)]) {
         let hash = |&position: &usize| self.hasher.hash_one(entries[position].0.as_str());
-        self.positions.insert_unique(hash(&position), position, hash);
+        for position in self.positions.len()..entries.len() {
+            self.positions.insert_unique(hash(&position), position, hash);
+        }
     }
 
     #[inline(never)]
@@ -65,10 +68,13 @@ impl Members {
     fn push(&mut self, name: Text, value: Value) {
         self.measure.add(measure_member(&name, &value));
         self.entries.push((name, value));
+        self.index_if_wide();
+    }
+
+    #[inline(always)]
+    fn index_if_wide(&mut self) {
         if self.index.is_some() || self.entries.len() > SCANNED_MEMBERS {
-            let index = self.index.get_or_insert_default();
-            (index.positions.len()..self.entries.len())
-                .for_each(|position| index.add(position, &self.entries));
+            self.index.get_or_insert_default().catch_up(&self.entries);
         }
     }
 
@@ -117,6 +123,15 @@ impl Object {
 
     pub fn with_capacity(members: usize) -> Self {
         Self(Arc::new(Members { entries: Vec::with_capacity(members), ..Members::default() }))
+    }
+
+    /// Quicker than collecting them, but no name may occur twice.
+    pub fn of_distinct(entries: Vec<(Text, Value)>) -> Self {
+        let mut members = Members::default();
+        entries.iter().for_each(|(name, value)| members.measure.add(measure_member(name, value)));
+        members.entries = entries;
+        members.index_if_wide();
+        Self(Arc::new(members))
     }
 
     pub fn len(&self) -> usize {

@@ -12,15 +12,37 @@ use crate::{List, Number, Object, Projection, Text, Value, Wanted};
 /// No document up to this length makes a value that is over a limit of size.
 const SCANNED_BYTES: usize = 1 << 20;
 
+/// Wider objects are left to [`parse`], since learning a shape takes time with the square of its width.
+const WIDEST_SHAPE: usize = 512;
+
 pub struct Parser<'p> {
     wanted: Option<&'p Projection>,
-    /// The members of the objects now open. Gathering them here lets each be allocated at its final size.
-    members: Vec<(Text, Value)>,
+    shape: Shape<'p>,
+}
+
+/// The members of the object that was last seen at some place. The next one most likely has the same, spelled
+/// the same, and then its names need be neither read nor looked up.
+#[derive(Default)]
+struct Shape<'p> {
+    members: Vec<Member<'p>>,
+    /// How many of them are wanted.
+    kept: usize,
+    /// If it was a list.
+    of_items: Option<Box<Self>>,
+}
+
+struct Member<'p> {
+    /// From the bracket or the comma before its name to the colon after.
+    label: Text,
+    /// `None` if it is not wanted.
+    name: Option<Text>,
+    wanted: Option<&'p Projection>,
+    inside: Shape<'p>,
 }
 
 impl<'p> Parser<'p> {
     pub fn new(wanted: Option<&'p Projection>) -> Self {
-        Self { wanted, members: Vec::new() }
+        Self { wanted, shape: Shape::default() }
     }
 
     /// As [`parse`], but members outside the projection may be left out.
@@ -32,58 +54,115 @@ impl<'p> Parser<'p> {
         if json.len() > SCANNED_BYTES {
             return None;
         }
-        self.members.clear();
-        let mut scanner = Scanner { json, at: 0, members: &mut self.members };
-        let value = scanner.value(self.wanted, 0)?;
+        let mut scanner = Scanner { json, at: 0 };
+        let value = scanner.value(self.wanted, &mut self.shape, 0)?;
         scanner.peek().is_none().then_some(value)
     }
 }
 
-struct Scanner<'j, 'm> {
+struct Scanner<'j> {
     json: &'j str,
     at: usize,
-    members: &'m mut Vec<(Text, Value)>,
 }
 
-impl<'j> Scanner<'j, '_> {
-    fn value(&mut self, wanted: Option<&Projection>, depth: u32) -> Option<Value> {
+impl<'j> Scanner<'j> {
+    #[inline(always)]
+    fn value<'p>(
+        &mut self,
+        wanted: Option<&'p Projection>,
+        shape: &mut Shape<'p>,
+        depth: u32,
+    ) -> Option<Value> {
         Some(match self.peek()? {
             b'"' => self.text(|text| Text::from(text))?.into(),
-            b'{' => self.object(wanted, depth)?.into(),
-            b'[' => {
-                let mut items = Vec::new();
-                self.enclosed(b']', depth, |this| this.value(None, depth + 1).map(|item| items.push(item)))?;
-                List::from(items).into()
-            }
+            b'{' => self.object(wanted, shape, depth)?.into(),
+            b'[' => self.list(shape, depth)?.into(),
             b't' => self.word("true").map(|()| true)?.into(),
             b'f' => self.word("false").map(|()| false)?.into(),
             b'n' => self.word("null").map(|()| Value::Null)?,
-            _ => Number::from_ascii(self.number()?).ok()?.into(),
+            _ => self.plain_number().map(Number::from).or_else(|| self.any_number())?.into(),
         })
     }
 
-    fn object(&mut self, wanted: Option<&Projection>, depth: u32) -> Option<Object> {
-        let first = self.members.len();
-        self.enclosed(b'}', depth, |this| {
-            let member = this.name(|name| match wanted {
-                None => Some((name.into(), None)),
-                Some(wanted) => wanted.get(name).map(|(name, inside)| match inside {
-                    Wanted::Whole => (name.clone(), None),
-                    Wanted::Part(part) => (name.clone(), Some(part)),
-                }),
-            })?;
-            let Some((name, inside)) = member else { return this.skip(depth + 1) };
-            this.value(inside, depth + 1).map(|value| this.members.push((name, value)))
-        })?;
-        Some(self.members.drain(first..).collect())
+    #[inline(never)]
+    fn list(&mut self, shape: &mut Shape<'_>, depth: u32) -> Option<List> {
+        let (mut items, shape) = (Vec::new(), shape.of_items.get_or_insert_default());
+        self.enclosed(b']', depth, |this| this.value(None, shape, depth + 1).map(|item| items.push(item)))?;
+        Some(items.into())
     }
 
+    #[inline(never)]
+    fn object<'p>(
+        &mut self,
+        wanted: Option<&'p Projection>,
+        shape: &mut Shape<'p>,
+        depth: u32,
+    ) -> Option<Object> {
+        let mut members = Vec::with_capacity(shape.kept);
+        for position in (0..WIDEST_SHAPE).take_while(|_| depth < VALUE_DEPTH) {
+            if shape.members.get(position).is_none_or(|expected| self.word(&expected.label).is_none()) {
+                let start = self.at;
+                if !self.take(if position == 0 { b'{' } else { b',' })
+                    || (position == 0 && self.peek()? == b'}')
+                {
+                    shape.kept = members.len();
+                    return self.take(b'}').then(|| Object::of_distinct(members));
+                }
+                shape.members.truncate(position);
+                shape.members.push(self.learn(start, wanted, &members)?);
+            }
+            match &mut shape.members[position] {
+                Member { name: Some(name), wanted, inside, .. } => {
+                    let value = self.value(*wanted, inside, depth + 1)?;
+                    members.push((name.clone(), value));
+                }
+                _ => self.skip(depth + 1)?,
+            }
+        }
+        None
+    }
+
+    /// Reads the rest of a label that began at `start`. A name that comes twice is not for this scanner.
+    #[inline(never)]
+    fn learn<'p>(
+        &mut self,
+        start: usize,
+        wanted: Option<&'p Projection>,
+        earlier: &[(Text, Value)],
+    ) -> Option<Member<'p>> {
+        let (name, wanted) = self.name(|name| match wanted.map(|wanted| wanted.get(name)) {
+            None => (Some(name.into()), None),
+            Some(None) => (None, None),
+            Some(Some((name, Wanted::Whole))) => (Some(name.clone()), None),
+            Some(Some((name, Wanted::Part(part)))) => (Some(name.clone()), Some(part)),
+        })?;
+        let is_new = earlier.iter().all(|(known, _)| Some(known) != name.as_ref());
+        is_new.then(|| Member {
+            label: self.json[start..self.at].into(),
+            name,
+            wanted,
+            inside: Shape::default(),
+        })
+    }
+
+    #[inline(always)]
     fn skip(&mut self, depth: u32) -> Option<()> {
         match self.peek()? {
             b'"' => self.text(|_| ()),
+            b'1'..=b'9' if self.plain_number().is_some() => Some(()),
+            b't' => self.word("true"),
+            b'f' => self.word("false"),
+            b'n' => self.word("null"),
+            first => self.skip_other(first, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_other(&mut self, first: u8, depth: u32) -> Option<()> {
+        match first {
             b'{' => self.enclosed(b'}', depth, |this| this.name(|_| ()).and_then(|()| this.skip(depth + 1))),
             b'[' => self.enclosed(b']', depth, |this| this.skip(depth + 1)),
-            _ => self.value(None, depth).map(drop),
+            _ => self.any_number().map(drop),
         }
     }
 
@@ -118,33 +197,51 @@ impl<'j> Scanner<'j, '_> {
         self.text(read).filter(|_| self.take(b':'))
     }
 
-    #[inline]
+    #[inline(always)]
     fn text<T>(&mut self, read: impl FnOnce(&str) -> T) -> Option<T> {
         let (bytes, start) = (self.json.as_bytes(), self.at + 1);
         let end = start + plain_length(bytes.get(start..)?);
-        if *bytes.get(end)? == b'"' {
-            self.at = end + 1;
-            return self.json.get(start..end).map(read);
+        if *bytes.get(end)? != b'"' {
+            return self.escaped_text(read);
         }
-        let mut escaped = Jiter::new(&bytes[self.at..]);
+        self.at = end + 1;
+        self.json.get(start..end).map(read)
+    }
+
+    #[inline(never)]
+    fn escaped_text<T>(&mut self, read: impl FnOnce(&str) -> T) -> Option<T> {
+        let mut escaped = Jiter::new(&self.json.as_bytes()[self.at..]);
         let text = escaped.known_str().ok().map(read);
         self.at += escaped.current_index();
         text
     }
 
-    #[inline]
-    fn number(&mut self) -> Option<&'j [u8]> {
-        let rest = &self.json.as_bytes()[self.at..];
-        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let spelling = match (rest[0], rest.get(digits)) {
-            (b'1'..=b'9', Some(b',' | b'}' | b']')) => &rest[..digits],
-            _ => &rest[..Jiter::new(rest).next_number_bytes().ok()?.len()],
-        };
-        self.at += spelling.len();
-        Some(spelling)
+    /// A few digits, the first not 0, and nothing else. Otherwise it stays where it is.
+    #[inline(always)]
+    fn plain_number(&mut self) -> Option<i64> {
+        let (rest, mut number) = (&self.json.as_bytes()[self.at..], 0);
+        for (length, &byte) in rest.iter().enumerate().take(18) {
+            match byte {
+                b'0'..=b'9' => number = number * 10 + i64::from(byte - b'0'),
+                b',' | b'}' | b']' if length > 0 && rest[0] != b'0' => {
+                    self.at += length;
+                    return Some(number);
+                }
+                _ => break,
+            }
+        }
+        None
     }
 
-    #[inline]
+    #[inline(never)]
+    fn any_number(&mut self) -> Option<Number> {
+        let mut rest = Jiter::new(&self.json.as_bytes()[self.at..]);
+        let spelling = rest.next_number_bytes().ok()?;
+        self.at += spelling.len();
+        Number::from_ascii(spelling).ok()
+    }
+
+    #[inline(always)]
     fn word(&mut self, word: &str) -> Option<()> {
         self.json.as_bytes()[self.at..].starts_with(word.as_bytes()).then(|| self.at += word.len())
     }
@@ -157,7 +254,7 @@ impl<'j> Scanner<'j, '_> {
     }
 
     /// The next byte that is not white space.
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.json.as_bytes().get(self.at)? {
@@ -170,8 +267,8 @@ impl<'j> Scanner<'j, '_> {
 }
 
 /// The bytes before the first quote, backslash or control character, found eight at a time.
-#[inline]
-fn plain_length(bytes: &[u8]) -> usize {
+#[inline(always)]
+pub(super) fn plain_length(bytes: &[u8]) -> usize {
     const EACH: u64 = u64::MAX / 0xff;
     let below = |word: u64, bound: u64| word.wrapping_sub(EACH * bound) & !word & (EACH * 0x80);
     let (words, rest) = bytes.as_chunks();

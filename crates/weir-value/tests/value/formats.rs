@@ -105,3 +105,29 @@ fn the_deepest_value_survives_both_formats() {
     assert_eq!(json::parse(deepest.to_string().as_bytes()).unwrap(), deepest);
     assert_eq!(stored_and_loaded(&deepest), deepest);
 }
+
+/// Lines that share most of their members, as those of one file do, and are often damaged.
+fn similar_lines() -> impl Strategy<Value = Vec<String>> {
+    let name = proptest::sample::select(&[r#""a""#, r#""b""#, r#" "b" "#, r#""\u0061""#, r#""c""#]);
+    let values = &["7", "07", "-1.50", r#""x\n""#, "null", "{}", r#"{"a":1,"b":2}"#, r#"[{"b":1},{"b":2,}]"#, r#"[{"b":1},{"a":[]}]"#];
+    let member = (name, proptest::sample::select(values)).prop_map(|(name, value)| format!("{name}:{value}"));
+    let line = proptest::collection::vec(member, 0..3).prop_map(|members| format!("{{{}}}", members.join(",")));
+    proptest::collection::vec(line, 1..30)
+}
+
+proptest! {
+    #![proptest_config(crate::support::seeded(200))]
+
+    #[test]
+    fn a_parser_that_has_learnt_shapes_reads_what_a_fresh_one_would(lines in similar_lines()) {
+        let mut only_a = weir_value::Projection::default();
+        only_a.add(&"a".into(), &[]);
+        let (mut whole, mut projected) = (json::Parser::new(None), json::Parser::new(Some(&only_a)));
+        for line in lines.iter().map(String::as_bytes) {
+            let expected = json::parse(line);
+            prop_assert_eq!(format!("{:?}", whole.parse(line)), format!("{expected:?}"));
+            let member = |record: Value| record.get("a").cloned();
+            prop_assert_eq!(projected.parse(line).map(member), expected.map(member));
+        }
+    }
+}
