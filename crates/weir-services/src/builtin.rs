@@ -18,6 +18,7 @@ static BUILTINS: &[&Builtin] = &[
     &template::RENDER,
     &http::REQUEST,
     &http::GET,
+    &http::soap::CALL,
     &file::READ,
     &file::WRITE,
     &file::records::READ,

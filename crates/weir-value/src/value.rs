@@ -56,6 +56,11 @@ impl Value {
         }
     }
 
+    /// The document at `location`, in an object of files by their locations.
+    pub fn xml_file(&self, location: &str) -> weir_xml::Result<Xml> {
+        self.get(location).and_then(Self::to_xml).unwrap_or_else(|| weir_xml::no_files(location))
+    }
+
     pub fn as_list(&self) -> Option<&List> {
         if let Self::List(list) = self { Some(list) } else { None }
     }

@@ -30,7 +30,7 @@ pub fn resolve(base: &str, location: &str) -> Text {
 }
 
 /// Loads what `import` names, as one more after `loaded` others.
-pub fn import(load: Load<'_>, location: &str, import: Node<'_>, loaded: usize) -> Result<Xml> {
+pub(crate) fn import(load: Load<'_>, location: &str, import: Node<'_>, loaded: usize) -> Result<Xml> {
     if loaded >= limits::FILES {
         return Err(
             Error::too_large(text!("imports are over the limit of {} files", limits::FILES)).at(import)

@@ -9,13 +9,17 @@ mod error;
 mod files;
 pub mod limits;
 mod name;
+pub mod soap;
 mod tree;
+pub mod wsdl;
 pub mod xpath;
+pub mod xsd;
+pub mod xslt;
 
 use ecow::{EcoString as Text, eco_format as text};
 pub use encoding::decode;
 pub use error::{Error, ErrorKind, Result};
-pub use files::{Load, import, no_files, resolve};
+pub use files::{Load, no_files, resolve};
 pub use name::{Name, is_local_name, namespace};
 pub use tree::{Builder, Fragment, Kind, Node, Style, Xml};
 

@@ -18,6 +18,8 @@ pub const TEMPLATE_DEPTH: usize = 10_000;
 pub const FILES: usize = 1000;
 /// How long a chain of derived types, or of groups in groups, may be.
 pub const SCHEMA_DEPTH: usize = 64;
+/// The definitions in a set of schemas, where a group counts each time that it is used.
+pub const SCHEMA_PARTS: usize = 1_000_000;
 /// The problems that one validation lists.
 pub const PROBLEMS: usize = 100;
 

@@ -9,3 +9,4 @@ mod reference;
 mod support;
 mod syntax_errors;
 mod updates;
+mod xml;

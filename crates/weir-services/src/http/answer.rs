@@ -21,8 +21,7 @@ pub(super) struct Answer {
 
 impl Answer {
     pub(super) fn judge(self, accept: &Accept) -> Result<Object> {
-        let fails =
-            (self.status.as_u16() >= 400 || self.not_followed.is_some()) && !accept.allows(self.status);
+        let fails = self.fails(accept);
         let body = self.text()?;
         let json = match json::parse(body.as_bytes()) {
             // Null would pass for "not JSON", and the flow would go on without its data.
@@ -42,6 +41,15 @@ impl Answer {
         }
         results.insert("responseBytes", BASE64_STANDARD.encode(self.body));
         Ok(results)
+    }
+
+    /// For a caller that reads the body itself.
+    pub(super) fn judge_status(self, accept: &Accept) -> Result<()> {
+        if self.fails(accept) { self.judge(accept).map(drop) } else { Ok(()) }
+    }
+
+    fn fails(&self, accept: &Accept) -> bool {
+        (self.status.as_u16() >= 400 || self.not_followed.is_some()) && !accept.allows(self.status)
     }
 
     fn failure(&self, mut data: Object) -> Fault {

@@ -9,6 +9,7 @@ use reqwest::redirect::Policy;
 use rustls::crypto::CryptoProvider;
 use weir_value::{Fault, Object, Result, Text, code, text};
 
+use super::accept::Accept;
 use super::answer::Answer;
 use super::call::Call;
 use super::redirect::{self, Redirect};
@@ -21,10 +22,14 @@ const BODY_BYTES: u64 = 64 << 20;
 pub(crate) struct Client(OnceLock<reqwest::Client>);
 
 impl Client {
-    pub(super) async fn perform(&self, mut call: Call) -> Result<Object> {
+    pub(super) async fn perform(
+        &self,
+        mut call: Call,
+        judge: impl FnOnce(Answer, &Accept) -> Result<Object>,
+    ) -> Result<Object> {
         let limit = call.timeout;
         let outcome = match tokio::time::timeout(limit, self.exchange(&mut call)).await {
-            Ok(answer) => answer.and_then(|answer| answer.judge(&call.accept)),
+            Ok(answer) => answer.and_then(|answer| judge(answer, &call.accept)),
             Err(_) => Err(Fault::new(code::TIMEOUT, text!("no complete answer within {limit:?}"))),
         };
         outcome.map_err(|fault| fault.within(&call))

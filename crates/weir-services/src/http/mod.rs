@@ -7,11 +7,13 @@ mod call;
 mod client;
 mod fields;
 mod redirect;
+pub(crate) mod soap;
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use weir_model::Origin::Host;
 use weir_model::{Input, Output, Type};
 
+use self::answer::Answer;
 use self::call::Call;
 pub(crate) use self::client::Client;
 pub use self::client::{builder, root_cause, tls_provider};
@@ -103,7 +105,7 @@ const RESULTS: &[Output] = &[
 fn perform(services: &Services, request: Request) -> Reply {
     let client = services.http.clone();
     match Call::read(&request.input) {
-        Ok(call) => Reply::Later(Box::pin(async move { client.perform(call).await })),
+        Ok(call) => Reply::Later(Box::pin(async move { client.perform(call, Answer::judge).await })),
         Err(fault) => Reply::Now(Err(fault)),
     }
 }

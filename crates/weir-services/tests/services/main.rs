@@ -13,6 +13,7 @@ mod records;
 mod redirects;
 mod requests;
 mod server;
+mod soap;
 mod templates;
 mod unzip;
 

@@ -273,7 +273,7 @@ impl<'a> Node<'a> {
     }
 
     /// A name that no other node of the numbered documents has.
-    pub fn id(self) -> Text {
+    pub(crate) fn id(self) -> Text {
         text!("d{}n{}b{}", self.document, self.index, self.binding)
     }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::syntax::Operator;
 use super::{Focus, Item, Number};
-use crate::{Error, Node, Result, Text, collapse, limits, namespace, text, words};
+use crate::{Error, ErrorKind, Node, Result, Text, collapse, limits, namespace, text, words};
 
 #[derive(Debug)]
 pub(super) struct Function {
@@ -113,7 +113,10 @@ static FUNCTIONS: &[Function] = &[
 
 pub(super) fn find(name: &str, arguments: usize) -> Result<&'static Function> {
     let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
-        return Err(Error::path(text!("the XPath function `{name:.80}` is not supported")));
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            text!("the XPath function `{name:.80}` is not supported"),
+        ));
     };
     let wanted = match (*function.arity.start(), *function.arity.end()) {
         _ if function.arity.contains(&arguments) => return Ok(function),

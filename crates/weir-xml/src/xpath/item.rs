@@ -70,7 +70,7 @@ impl<'a> Item<'a> {
     }
 
     /// About how much work it is to read all of it.
-    pub(super) fn weight(&self) -> u64 {
+    pub(crate) fn weight(&self) -> u64 {
         match self {
             Self::Nodes(nodes) => nodes.iter().map(|node| node.extent()).sum(),
             Self::Text(text) => text.len() as u64 / 16,

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use self::eval::Evaluator;
 pub use self::item::Item;
 pub use self::number::Number;
-pub use self::pattern::Pattern;
+pub(crate) use self::pattern::Pattern;
 use self::syntax::{Axis, Expr, Syntax, Test};
 use crate::{Error, ErrorKind, Kind, Name, Node, Result, Text, namespace, text};
 

@@ -7,7 +7,7 @@ use crate::{Error, Kind, Node, Result};
 
 /// One alternative of a pattern.
 #[derive(Debug)]
-pub struct Pattern {
+pub(crate) struct Pattern {
     xpath: XPath,
     alternative: usize,
 }
@@ -20,7 +20,7 @@ fn alternatives(xpath: &XPath) -> &[Expr] {
 }
 
 impl Pattern {
-    pub fn split(xpath: &XPath) -> Result<Vec<Self>> {
+    pub(crate) fn split(xpath: &XPath) -> Result<Vec<Self>> {
         let is_allowed =
             |step: &Step| matches!(step.axis, Axis::Child | Axis::Attribute) || step.is_any_depth();
         let read = |(alternative, expr): (usize, &Expr)| match expr {
@@ -40,7 +40,7 @@ impl Pattern {
         }
     }
 
-    pub fn default_priority(&self) -> f64 {
+    pub(crate) fn default_priority(&self) -> f64 {
         match self.parts() {
             (false, [step]) if step.predicates.is_empty() => match step.test {
                 Test::Name(..) | Test::Instruction(_) => 0.0,
@@ -51,7 +51,7 @@ impl Pattern {
         }
     }
 
-    pub fn matches<'a>(&self, node: Node<'a>, host: &dyn Host<'a>) -> Result<bool> {
+    pub(crate) fn matches<'a>(&self, node: Node<'a>, host: &dyn Host<'a>) -> Result<bool> {
         let evaluator = Evaluator { xpath: &self.xpath, host };
         let (is_absolute, steps) = self.parts();
         // The places from which the steps read so far lead to the node, nearest first.

@@ -4,9 +4,10 @@ mod change;
 mod json;
 mod kept;
 mod query;
+mod standards;
 
 use weir_value::{Result, Text, Value, Xml, text};
-use weir_xml::{Builder, Name, Style};
+use weir_xml::{Builder, ErrorKind, Name, Style};
 
 use self::query::Query;
 use crate::call::Call;
@@ -114,6 +115,27 @@ pub(super) const CATEGORY: Category = Category {
             body: Plain(change::remove),
         },
         Function {
+            signature: "validateXml(xml, xsd, options?)",
+            summary: "What is wrong with the XML, as a list of `{path, message}`. `xsd` is a schema, a WSDL, or a \
+                list of them. The option `type` names a type to check against, in place of the element's \
+                declaration. `files` has what the schemas import.",
+            examples: &[(
+                r#"validateXml('<n>x</n>', '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="n" type="int"/></schema>')[0].path"#,
+                r#""/n""#,
+            )],
+            body: Plain(standards::validate),
+        },
+        Function {
+            signature: "transformXml(xml, xslt, options?)",
+            summary: "The result of an XSLT 1.0 stylesheet: XML, or text if that is its output method. The options \
+                are `parameters`, and `files` for what it imports.",
+            examples: &[(
+                r#"transformXml('<a>1</a>', '<b x:version="1.0" xmlns:x="http://www.w3.org/1999/XSL/Transform" n="{a + 1}"/>')"#,
+                r#""<b n=\"2\"/>""#,
+            )],
+            body: Plain(standards::transform),
+        },
+        Function {
             signature: "xmlToJson(xml, options?)",
             summary: "Plain data: `@name` for an attribute, `#text` for text beside them, and a list for a name \
                 that repeats or is in the option `lists`. All values are text.",
@@ -137,9 +159,14 @@ pub(crate) fn check_constants(function: &Function, arguments: &[Node]) -> Result
     for (parameter, argument) in function.parameters().zip(arguments) {
         let compiled = match (parameter.name, argument) {
             ("xpath", Node::Constant(Value::Text(path))) => kept::path(path).map(drop),
+            ("xsd", Node::Constant(source)) => standards::schemas(source, Value::NULL).map(drop),
+            ("xslt", Node::Constant(source)) => standards::stylesheet(source, Value::NULL).map(drop),
             _ => Ok(()),
         };
-        compiled.map_err(|error| text!("{error}"))?;
+        // What a document imports is known only in a run.
+        if let Some(error) = compiled.err().filter(|error| error.kind() != ErrorKind::Missing) {
+            return Err(text!("{error}"));
+        }
     }
     Ok(())
 }
