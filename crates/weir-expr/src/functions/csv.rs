@@ -45,10 +45,14 @@ fn delimiter(call: &Call<'_>, option: &Value) -> Result<u8> {
     }
 }
 
-fn refusal(call: &Call<'_>, error: &csv::Error) -> Fault {
+fn refusal(call: &Call<'_>, bytes: &[u8], error: &csv::Error) -> Fault {
     match error.kind() {
         ErrorKind::UnequalLengths { pos: Some(at), expected_len, len } => {
-            call.fault(text!("line {} has {len} cells, but the header has {expected_len}", at.line()))
+            // The reader places a record where the one before ended, ahead of blank lines and of a CRLF's LF.
+            let gap = bytes.iter().skip(at.byte() as usize).take_while(|byte| b"\r\n".contains(byte));
+            let line = at.line() + gap.filter(|&&byte| byte == b'\n').count() as u64;
+            let plural = if *len == 1 { "" } else { "s" };
+            call.fault(text!("line {line} has {len} cell{plural}, but the header has {expected_len}"))
         }
         _ => call.fault(error),
     }
@@ -63,13 +67,13 @@ fn parse(call: &Call<'_>) -> Result<Value> {
         .flexible(!has_header)
         .from_reader(&*bytes);
     let names: Vec<Text> =
-        reader.headers().map_err(|error| refusal(call, &error))?.iter().map(Text::from).collect();
+        reader.headers().map_err(|error| refusal(call, &bytes, &error))?.iter().map(Text::from).collect();
     let mut seen = BTreeSet::new();
     if let Some(repeated) = names.iter().find(|name| has_header && !seen.insert(*name)) {
         return Err(call.fault(text!("the header has the name `{repeated:.40}` twice")));
     }
     let rows = reader.records().map(|record| {
-        let cells = record.map_err(|error| refusal(call, &error))?;
+        let cells = record.map_err(|error| refusal(call, &bytes, &error))?;
         call.env().spend(cells.len() as u64)?;
         Ok(match has_header {
             true => names.iter().zip(&cells).collect::<Object>().into(),

@@ -1,8 +1,25 @@
 //! Date patterns written in letters, such as `yyyy-MM-dd`.
 
+use std::borrow::Cow;
+
 use weir_value::{Fault, Result, Text, text};
 
 use crate::eval::append_text;
+
+/// The directives that stand for `Z` in UTC, which strftime lacks, each with what it is elsewhere.
+const OFFSETS_OR_Z: [(&str, &str); 3] = [("%#:::z", "%:::z"), ("%#z", "%z"), ("%#:z", "%:z")];
+
+/// The format in plain strftime, for a date that is in UTC or is not.
+pub(super) fn for_offset(format: &str, is_utc: bool) -> Cow<'_, str> {
+    if !format.contains("%#") {
+        return format.into();
+    }
+    let resolve = |part: &str| {
+        let replace = |part: String, (own, plain)| part.replace(own, if is_utc { "Z" } else { plain });
+        OFFSETS_OR_Z.into_iter().fold(part.to_owned(), replace)
+    };
+    format.split("%%").map(resolve).collect::<Vec<_>>().join("%%").into()
+}
 
 pub(super) fn to_directives(pattern: &str) -> Result<Text> {
     let (mut format, mut is_quoted) = (Text::new(), false);
@@ -40,9 +57,10 @@ fn directive(letter: char, count: usize) -> Result<Text> {
         ('S', ..=9) => text!("%{count}f"),
         ('a', _) => "%p".into(),
         ('z', _) => "%Z".into(),
-        ('Z', ..=3) | ('X' | 'x', 2) => "%z".into(),
-        ('X' | 'x', 3) => "%:z".into(),
-        ('X' | 'x', 1) => "%:::z".into(),
+        ('Z', ..=3) | ('x', 2) => "%z".into(),
+        ('x', 3) => "%:z".into(),
+        ('x', 1) => "%:::z".into(),
+        ('X', ..=3) => OFFSETS_OR_Z[count - 1].0.into(),
         _ => {
             return Err(Fault::expression(text!(
                 "`{:.12}` is not supported",

@@ -31,7 +31,7 @@ pub(super) const CATEGORY: Category = Category {
 
 `format` has [strftime directives](https://docs.rs/jiff/1/jiff/fmt/strtime/#conversion-specifications), such \
         as `%Y` `%m` `%d` `%H` `%M` `%S`, `%B` and `%A` (English month and weekday), `%:z` (offset) and `%s` \
-        (seconds since 1970).
+        (seconds since 1970). Weir adds `%#z` and `%#:z`, which are `Z` in UTC and the offset elsewhere.
 
 In the examples it is 2030-01-31, 09:00 UTC.",
     functions: &[
@@ -68,7 +68,9 @@ In the examples it is 2030-01-31, 09:00 UTC.",
                 r#""Thursday 31 January, 18:00""#,
             )],
             body: Plain(|call| {
-                let formatted = BrokenDownTime::from(&date(call, 0, 2)?.at).to_string(format(call)?);
+                let (at, format) = (date(call, 0, 2)?.at, format(call)?);
+                let formatted = BrokenDownTime::from(&at)
+                    .to_string(&*letters::for_offset(&format, at.offset().is_zero()));
                 formatted.map(Value::from).map_err(|error| call.fault(error))
             }),
         },
@@ -93,6 +95,7 @@ In the examples it is 2030-01-31, 09:00 UTC.",
             examples: &[
                 ("datePattern('dd.MM.yyyy HH:mm')", r#""%d.%m.%Y %H:%M""#),
                 ("formatDate(now(), datePattern('EEE, d MMM yy h a'))", r#""Thu, 31 Jan 30 9 AM""#),
+                ("formatDate(now(), datePattern('HH:mmXXX'))", r#""09:00Z""#),
             ],
             body: Plain(|call| {
                 letters::to_directives(&call.text(0)?)

@@ -4,9 +4,11 @@ use jiff::civil::Time;
 use jiff::fmt::rfc2822;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::{DateTimeParser, Pieces, PiecesOffset};
-use jiff::tz::{TimeZone, TimeZoneDatabase};
+use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
 use jiff::{Error, Timestamp, ZonedDateTime};
 use weir_value::{Rounding, Value, text};
+
+use super::letters::for_offset;
 
 const NANOSECONDS_PER_MILLISECOND: i32 = 1_000_000;
 
@@ -65,7 +67,11 @@ impl Moment {
     }
 
     pub(super) fn from_format(text: &str, format: &str) -> Result<Self, Error> {
-        let parts = BrokenDownTime::parse(format, text)?;
+        let parts = BrokenDownTime::parse(&*for_offset(format, false), text).or_else(|error| {
+            let mut parts = BrokenDownTime::parse(&*for_offset(format, true), text).or(Err(error))?;
+            parts.set_offset(Some(Offset::UTC));
+            Ok::<_, Error>(parts)
+        })?;
         if parts.offset().is_some() || parts.iana_time_zone().is_some() {
             return Ok(Self::new(parts.to_zoned_datetime_with(&TimeZoneDatabase::bundled())?, Form::Offset));
         }
