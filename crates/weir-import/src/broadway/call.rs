@@ -1,6 +1,6 @@
 //! One actor on its way to being steps: what its row in the table has to work with.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use weir_model::step::{self, ExitFrom, Invoke, Map, Throw};
 use weir_model::{Code, Content, Expression, Name, Span, Step, Template};
@@ -55,6 +55,12 @@ impl<'a> Call<'_, 'a, '_> {
             flow.report.add(Code::CannotRun, actor.type_name.span, &message);
             let mut steps = vec![named(actor, write::throw(code::UNSUPPORTED, &message, None, span))];
             // They are never reached, but say what the flow would give.
+            let kept_there = actor.externals.iter().filter_map(|external| {
+                let place = flow.variables.place(position, &external.port);
+                (place == member("$", &external.name)).then(|| (place, Term::null()))
+            });
+            let kept_there: BTreeMap<_, _> = kept_there.collect();
+            steps.extend((!kept_there.is_empty()).then(|| assign(kept_there, span)));
             steps.extend(hand_out(flow, position));
             Work { steps, may_be_unsupported: true, ..Work::default() }
         })
@@ -309,7 +315,7 @@ impl<'a> Call<'_, 'a, '_> {
 
 /// Copies outputs to the flow's, unless they are kept there anyway.
 fn hand_out(flow: &mut Translator<'_, '_>, position: usize) -> Option<Step> {
-    let (actor, mut set) = (&flow.diagram.actors[position], std::collections::BTreeMap::new());
+    let (actor, mut set) = (&flow.diagram.actors[position], BTreeMap::new());
     for external in &actor.externals {
         let (from, to) = (flow.variables.place(position, &external.port), member("$", &external.name));
         if from != to {

@@ -46,6 +46,12 @@ pub(super) fn pattern(java: Term) -> Term {
             }
             // Here they would mean the start and the end of a word.
             ("<" | ">", _) => pattern.push_str(letter),
+            // After a class, Java takes a hyphen for itself, and not for a range.
+            ("w" | "W" | "d" | "D" | "s" | "S", _) if after.starts_with('-') => {
+                pattern.extend(["\\", letter, r"\-"]);
+                rest = &after[1..];
+            }
+            ("Z", _) => pattern.push_str(r"(?=(?:\r\n|[\n\r])?\z)"),
             ("h", _) => pattern.push_str(r"[\t\p{Zs}]"),
             ("R", _) => pattern.push_str(r"(?:\r\n|[\n\r])"),
             _ => pattern.extend(["\\", letter]),

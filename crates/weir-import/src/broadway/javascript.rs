@@ -52,14 +52,18 @@ impl<'a> Tokens<'a> {
         start..start + self.all[at].text.len()
     }
 
+    /// What stands between the quotes, if that has no escapes.
+    fn plain_string(&self, at: usize) -> Option<&'a str> {
+        let inside = self.text(at).strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
+        (!inside.contains('\\')).then_some(inside)
+    }
+
     /// For each use of `object`: the member that it names, if it names one outright, and where the use ends.
     fn member_uses(&self, object: &str) -> impl Iterator<Item = (usize, Option<(&'a str, usize)>)> {
         self.variable_uses().filter(move |&at| self.text(at) == object).map(|at| {
-            let name = self.text(at + 2);
-            let unquoted = name.strip_prefix(['"', '\'']).and_then(|name| name.strip_suffix(['"', '\'']));
-            let member = match (self.text(at + 1), unquoted, self.text(at + 3)) {
-                (".", ..) => Some((name, at + 3)),
-                ("[", Some(name), "]") if !name.contains('\\') => Some((name, at + 4)),
+            let member = match (self.text(at + 1), self.plain_string(at + 2), self.text(at + 3)) {
+                (".", ..) => Some((self.text(at + 2), at + 3)),
+                ("[", Some(name), "]") => Some((name, at + 4)),
                 _ => None,
             };
             (at, member)
@@ -78,7 +82,13 @@ impl<'a> Tokens<'a> {
     }
 
     pub(super) fn members_set(&self, object: &str) -> impl Iterator<Item = &'a str> {
-        self.member_uses(object)
-            .filter_map(|(_, member)| member.filter(|&(_, end)| self.text(end) == "=").map(|(name, _)| name))
+        self.member_uses(object).filter_map(|(_, member)| {
+            let (name, end) = member?;
+            match (name, self.text(end), self.text(end + 2)) {
+                (_, "=", _) => Some(name),
+                ("put", "(", ",") => self.plain_string(end + 1),
+                _ => None,
+            }
+        })
     }
 }

@@ -26,8 +26,18 @@ const JAVA_METHODS: &[(&str, &str)] = &[
     ("get", "key => Object.hasOwn(it, key) ? it[key] : null"),
     ("containsKey", "key => Object.hasOwn(it, key)"),
     ("put", "(key, value) => { const old = it[key] ?? null; it[key] = value; return old }"),
+    ("putAll", "more => void Object.assign(it, more)"),
+    ("entrySet", "() => Object.entries(it).map(([key, value]) => ({key, value}))"),
+    ("getKey", "() => it.key"),
+    ("getValue", "() => it.value"),
     ("add", "value => it.push(value) > 0"),
+    ("addAll", "more => it.push(...more) > it.length - more.length"),
+    ("matches", "pattern => new RegExp(`^(?:${pattern})$`).test(it)"),
+    ("replaceFirst", "(pattern, by) => it.replace(new RegExp(pattern), by)"),
+    (REPLACE_ALL, "(pattern, by) => it.replace(new RegExp(pattern, 'g'), by)"),
 ];
+/// Nashorn's texts have only Java's, which takes a pattern. Today's JavaScript has its own, which does not.
+const REPLACE_ALL: &str = "replaceAll";
 
 /// Bytes of the script, and what takes their place.
 type Edit = (Range<usize>, String);
@@ -140,7 +150,10 @@ fn define_wrapper(called: &BTreeSet<&str>) -> String {
         return String::new();
     }
     let methods = JAVA_METHODS.iter().filter(|(name, _)| called.contains(name));
-    let methods: String =
-        methods.map(|(name, java)| format!("    {name}: it.{name}?.bind?.(it) ?? ({java}),\n")).collect();
+    let define = |&(name, java): &(&str, &str)| match name {
+        REPLACE_ALL => format!("    {name}: typeof it == 'string' ? ({java}) : it.{name}?.bind?.(it),\n"),
+        _ => format!("    {name}: it.{name}?.bind?.(it) ?? ({java}),\n"),
+    };
+    let methods: String = methods.map(define).collect();
     format!("\nfunction asJava(it) {{\n  return it == null ? it : {{\n{methods}  }}\n}}")
 }

@@ -109,3 +109,10 @@ fn of_nested_conditions_exactly_one_way_runs() {
         );
     }
 }
+
+#[test]
+fn an_actor_that_cannot_run_gets_one_warning() {
+    let flow = "stages: {S: {actors: {A: {parent: JavaScript, in: {script: {const: '+'}}, out: {result: {external: x}}}}}}";
+    let said = with_flow(flow).weir(&["check", "main.flow"]).stderr;
+    assert_eq!(said.matches("warning[").count(), 1, "{said}");
+}

@@ -134,7 +134,12 @@ impl Reader<'_> {
         namesakes.push(position);
         let is_disabled = flag(node, keys.is_disabled);
         let port = |key| node.get(key).filter(|_| flag(node, key) && !is_disabled).and_then(Node::spelling);
-        let role = port("condition").map(Role::Condition).or(port(keys.handler).map(Role::Handler));
+        let (condition, handler) = (port("condition"), port(keys.handler));
+        if let (Some(_), Some(handler)) = (&condition, &handler) {
+            let message = text!("`{name}` is the condition of its stage, so it handles no errors");
+            self.report.add(Code::NoEffect, handler.span, message);
+        }
+        let role = condition.map(Role::Condition).or(handler.map(Role::Handler));
         self.diagram.stages[stage].actors.end += 1;
         self.diagram.stages[stage].has_handler |= matches!(role, Some(Role::Handler(_)));
         self.diagram.actors.push(Actor {

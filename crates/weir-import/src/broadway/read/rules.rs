@@ -42,6 +42,13 @@ pub(super) fn check(diagram: &Diagram, report: &mut Report) {
 
 fn check_roles(diagram: &Diagram, stage: usize, report: &mut Report) {
     let actors = diagram.actors_of(stage);
+    let mut running =
+        actors.iter().filter(|actor| !actor.is_disabled).skip_while(|actor| actor.role != Role::Plain);
+    if let Some(late) = running.find(|actor| matches!(actor.role, Role::Condition(_))) {
+        let message =
+            text!("`{}` is the condition of its stage, so it runs before the actors above it", late.name);
+        report.add(Code::Suspicious, late.name.span, message);
+    }
     let conditions = actors.iter().filter(|actor| matches!(actor.role, Role::Condition(_)));
     let handlers = actors.iter().filter(|actor| matches!(actor.role, Role::Handler(_)));
     for (extra, role) in conditions

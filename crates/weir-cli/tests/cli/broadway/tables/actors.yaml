@@ -73,6 +73,7 @@ JsonParser:
   - {in: {stream: "{} [1]\n", single: false}, out: {object: [{}, [1]]}}
   - {in: {stream: "{"}, fails: parseJson}
 CsvParser:
+  - {in: {stream: "a,b\r\n1,2\r\n\r\n3\r\n"}, fails: "line 4 has 1 cell,"}
   - {in: {stream: "sku,qty\r\n\"A,1\",007\r\n"}, out: {object: [{sku: "A,1", qty: "007"}]}}
   - {in: {stream: "a;b", header: false, delimiter: ";"}, out: {object: [[a, b]]}}
 CsvBuilder:
@@ -116,7 +117,12 @@ DateFormat:
   - {in: {date: "2030-01-31T09:00:00.250+01:00"}, out: {string: "2030-01-31 08:00:00.250"}}
   - {in: {date: null}, out: {string: "1970-01-01 00:00:00.000"}}
   - {in: {date: soon}, fails: soon}
-DateParse: [{in: {string: 31/01/2030 09, format: dd/MM/yyyy HH, tz: Europe/Berlin}, out: {date: "2030-01-31 08:00:00.000"}}]
+  - {in: {date: 0, format: "X XX XXX xxx '%#z'"}, out: {string: "Z Z Z +00:00 %#z"}}
+  - {in: {date: 0, format: X XX XXX, tz: Asia/Tokyo}, out: {string: "+09 +0900 +09:00"}}
+DateParse:
+  - {in: {string: 31/01/2030 09, format: dd/MM/yyyy HH, tz: Europe/Berlin}, out: {date: "2030-01-31 08:00:00.000"}}
+  - {in: {string: 2030-01-31 09Z, format: yyyy-MM-dd HHXXX, tz: Europe/Berlin}, out: {date: "2030-01-31 09:00:00.000"}}
+  - {in: {string: "2030-01-31 09+02:00", format: yyyy-MM-dd HHXXX}, out: {date: "2030-01-31 07:00:00.000"}}
 DateDuration: [{in: {from: 1000, to: "1970-01-01 00:01"}, out: {millis: 59000}}]
 DateAdd: [{in: {date: "2030-01-31 00:00", days: 1, seconds: "-1"}, out: {date: "2030-01-31 23:59:59.000"}}]
 

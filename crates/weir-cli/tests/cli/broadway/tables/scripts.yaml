@@ -87,6 +87,25 @@ maps, lists and texts have the common methods of Java's:
           out: {result: {external: x}}
   output: {x: [[size, get, new], 3, [1], null, false, true, true, map.get(1), 3, null]}
 
+maps have entries, and the methods of texts take patterns as Java's do:
+  stages:
+    S:
+      actors:
+        A:
+          parent: JavaScript
+          in:
+            map: {const: {a: 1}}
+            script:
+              const: |
+                var all = []
+                map.putAll({b: 2})
+                for each (var entry in map.entrySet()) all.addAll([entry.getKey(), entry.getValue()])
+                flowArgs.put('all', all);
+                ['a b c'.replaceAll('\\s', '_'), 'a b c'.replaceAll(/(\w) /g, '$1'), 'a b c'.replaceFirst('\\s', ''),
+                 'a1'.matches('[a-z]|\\d'), 'a1'.matches('[a-z]\\d')]
+          out: {result: {external: x}}
+  output: {all: [a, 1, b, 2], x: [a_b_c, abc, ab c, false, true]}
+
 an object that has such a method itself keeps it:
   stages:
     S:

@@ -191,3 +191,27 @@ SysEnv reads the vars of the project, and not the environment:
         B: {parent: SysEnv, in: {name: {const: PATH}}, out: {value: {external: path}}}
   beside: {weir.yaml: "vars: {REGION: north}"}
   output: {region: north, path: null}
+
+a constant pattern is read as Java reads it:
+  stages:
+    S:
+      actors:
+        Class: {parent: Regex, in: {input: {const: "a-b.c @d"}, pattern: {const: '[\w-.]+'}}, out: {strings: {external: class}}}
+        End: {parent: Regex, in: {input: {const: "a\nb\n"}, pattern: {const: '\p{Alpha}\Z'}}, out: {strings: {external: end}}}
+        Quote:
+          parent: Replace
+          in: {string: {const: "1.5 x 105"}, search: {const: '\Q1.5\E\h'}, replace: {const: '\$'}, regex: {const: true}}
+          out: {string: {external: quote}}
+  output: {class: [a-b.c, d], end: [b], quote: $x 105}
+
+a condition runs first wherever it stands:
+  stages:
+    S: {actors: {A: {parent: Count, out: {value: {external: ran}}}, B: {parent: Const, condition: value, in: {value: {link: A/value}}}}}
+  warns: so it runs before the actors above it
+  output: {}
+
+a condition is no handler:
+  stages:
+    S: {actors: {A: {parent: Count, condition: value, error: value}, B: {parent: Fail, in: {message: {const: no tea}}}}}
+  warns: so it handles no errors
+  fails: no tea
