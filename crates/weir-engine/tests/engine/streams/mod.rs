@@ -4,7 +4,7 @@ mod network;
 mod oracle;
 mod volume;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use weir_engine::{Ending, StepStatus};
 use weir_model::{Order, Session};
@@ -75,9 +75,21 @@ fn full_queues_neither_deadlock_nor_change_the_output() {
 
 fn compare_paths(network: &Network, sim: Sim<'_>) {
     let (fast, plain) = (sim.in_bulk().run(), Sim { tracing: false, ..sim }.run());
+    let [fast_keys, plain_keys] = [&fast, &plain].map(keys_of_attempts);
     if !network.has_race() {
+        // Timing decides which messages share a batch.
+        assert!(network.has_batch() || fast_keys == plain_keys, "the keys differ");
         assert_eq!(Output::of(network, &fast), Output::of(network, &plain));
     }
+}
+
+/// No two may be the same.
+fn keys_of_attempts(record: &Record) -> BTreeSet<&str> {
+    let mut keys = BTreeSet::new();
+    for key in record.calls().filter_map(|call| call.input.get("say")?.as_str()) {
+        assert!(keys.insert(key), "two messages have the attempt and key {key}");
+    }
+    keys
 }
 
 /// All of a run that the order of work may not change.

@@ -8,6 +8,7 @@ use crate::dice::Dice;
 
 /// The number of a record, of one inside an error, or 0 for a signal.
 const KEY: &str = "(n ?? value.n ?? 0)";
+const ATTEMPT_AND_KEY: &str = "${$$.step.attempt} ${$$.step.key}";
 const LAP: &str = "(lap ?? value.lap ?? 0)";
 
 pub(super) struct Network {
@@ -82,8 +83,9 @@ impl Component {
             4..=6 => {
                 let policy = dice.pick(&["", "retry: {count: 1, initialInterval: 7}, ", "timeout: 8, "]);
                 let fails = format!("{sometimes} && $$.step.attempt <= {}", dice.below(3));
-                let input =
-                    format!("{{takes: \"${{{KEY} * 2 % 3 * 5}}\", fail: \"${{{fails} ? 'down' : ''}}\"}}");
+                let input = format!(
+                    "{{say: \"{ATTEMPT_AND_KEY}\", takes: \"${{{KEY} * 2 % 3 * 5}}\", fail: \"${{{fails} ? 'down' : ''}}\"}}"
+                );
                 (
                     Kind::Plain,
                     format!(
@@ -298,6 +300,10 @@ impl Network {
             is_fed_twice || !control.ignore.is_empty() || self.is_on_cycle(position)
         };
         self.all().any(races)
+    }
+
+    pub(super) fn has_batch(&self) -> bool {
+        self.components.iter().any(|component| matches!(component.kind, Kind::Batch))
     }
 
     /// Whether one row of wires leads to it, on which nothing may change the order.
