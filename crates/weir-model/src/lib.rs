@@ -29,5 +29,7 @@ pub use session::{BadRecord, Decode, Order, Role, Session};
 pub use settings::Settings;
 pub use source::{Source, Span, Spanned};
 pub use step::Step;
-pub use trigger::{Intake, Missed, Overflow, Respond, Schedule, Trigger, TriggerKind};
+pub use trigger::{
+    Intake, Missed, Overflow, Respond, RouteClash, RouteOwners, Schedule, Trigger, TriggerKind,
+};
 pub use types::{Declared, Type};

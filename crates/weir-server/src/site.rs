@@ -1,12 +1,11 @@
 //! A deployment, with the table of its routes.
 
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use weir_model::{Code, Report, TriggerKind};
+use weir_model::{Report, RouteClash, RouteOwners};
 use weir_runtime::Deployment;
-use weir_value::{Text, text};
+use weir_value::Text;
 
 use crate::router::Router;
 use crate::routes::Route;
@@ -32,24 +31,25 @@ impl Site {
     }
 
     fn build(deployment: Arc<Deployment>, before: &[Route]) -> Self {
-        let held: BTreeSet<_> = before.iter().map(|route| (route.claim(), route.version.flow_id())).collect();
+        let holding = |route: &Route| (route.trigger().route_claim(), route.version.flow_id().clone());
+        let held: BTreeSet<_> = before.iter().map(holding).collect();
         let mut claims = Vec::new();
         for version in deployment.flows.values() {
             let triggers = version.file().flow.triggers.iter().enumerate();
-            let http = triggers.filter(|(_, trigger)| trigger.kind == TriggerKind::Http);
+            let http = triggers.filter(|(_, trigger)| trigger.route().is_some());
             claims.extend(http.map(|(position, _)| Route::new(Arc::clone(version), position)));
         }
-        claims.sort_by_cached_key(|route| !held.contains(&(route.claim(), route.version.flow_id())));
+        claims.sort_by_cached_key(|route| !held.contains(&holding(route)));
 
         let reports = deployment.reports.iter().filter(|report| !report.diagnostics().is_empty());
         let reports = reports.map(|report| (report.source.name.clone(), report.clone())).collect();
         let mut site = Self { deployment, routes: Vec::new(), router: Router::new(), reports };
-        let mut owners = BTreeMap::new();
+        let mut owners = RouteOwners::default();
         for route in claims {
-            match owners.entry(route.claim()) {
-                Entry::Occupied(owner) => site.report_conflict(&route, *owner.get()),
-                Entry::Vacant(free) => {
-                    site.router.add(route.method(), &route.pattern(), *free.insert(site.routes.len()));
+            match owners.claim(route.trigger(), route.version.flow_id()) {
+                Err(clash) => site.report_clash(&route, clash),
+                Ok(()) => {
+                    site.router.add(route.method(), &route.pattern(), site.routes.len());
                     site.routes.push(route);
                 }
             }
@@ -57,15 +57,12 @@ impl Site {
         site
     }
 
-    fn report_conflict(&mut self, route: &Route, owner: usize) {
+    fn report_clash(&mut self, route: &Route, clash: RouteClash) {
         let source = route.version.file().source();
         let report =
             self.reports.entry(source.name.clone()).or_insert_with(|| Report::new(Arc::clone(source)));
-        let (method, path, owner) = (route.method(), route.path(), self.routes[owner].version.flow_id());
         // The file may have changed since the version that is served.
-        let span = if report.source == *source { path.span } else { (0..0).into() };
-        report
-            .add(Code::Duplicate, span, text!("`{method} {path}` is already a route of `{owner}`"))
-            .hint("that flow goes on serving it; give this trigger another path or method");
+        let path = route.trigger().route().filter(|_| report.source == *source);
+        clash.report(path.map_or((0..0).into(), |path| path.span), report);
     }
 }

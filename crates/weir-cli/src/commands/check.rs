@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use weir_model::{FlowFile, Report, Severity};
+use weir_model::{FlowFile, Report, RouteOwners, Severity};
 use weir_runtime::Project;
 
 use super::Stop;
@@ -24,6 +24,10 @@ pub(crate) struct Check {
 #[derive(Default)]
 struct Checker {
     projects: BTreeMap<PathBuf, Project>,
+    /// By the root of the project.
+    routes: BTreeMap<PathBuf, RouteOwners>,
+    /// The real paths of the files whose routes those are.
+    claimants: BTreeSet<PathBuf>,
     tally: Tally,
 }
 
@@ -60,14 +64,29 @@ impl Check {
 
 impl Checker {
     fn check(&mut self, path: &Path, file: std::io::Result<FlowFile>) {
-        match file.and_then(|file| Ok(weir_engine::compile(Arc::new(file), self.project_of(path)?))) {
-            Ok(compiled) => {
-                for report in &compiled.reports {
-                    self.tally.flows += usize::from(self.tally.show(report));
+        if let Err(error) = file.and_then(|file| self.check_flow(path, Arc::new(file))) {
+            self.tally.unreadable(path, &error);
+        }
+    }
+
+    fn check_flow(&mut self, path: &Path, file: Arc<FlowFile>) -> std::io::Result<()> {
+        let compiled = weir_engine::compile(Arc::clone(&file), self.project_of(path)?);
+        for report in &compiled.reports {
+            self.tally.flows += usize::from(self.tally.show(report));
+        }
+        // As in a server, a flow with errors has no routes.
+        let has_routes = compiled.program.is_some() && !file.flow.triggers.is_empty();
+        if has_routes && self.claimants.insert(path.canonicalize()?) {
+            let (owners, flow) = (self.routes.entry(root_of(path)?).or_default(), file.id());
+            let mut clashes = Report::new(Arc::clone(file.source()));
+            for trigger in &file.flow.triggers {
+                if let (Err(clash), Some(route)) = (owners.claim(trigger, &flow), trigger.route()) {
+                    clash.report(route.span, &mut clashes);
                 }
             }
-            Err(error) => self.tally.unreadable(path, &error),
+            self.tally.show_more(&clashes);
         }
+        Ok(())
     }
 
     fn check_settings(&mut self, path: &Path) {
@@ -77,7 +96,7 @@ impl Checker {
     }
 
     fn project_of(&mut self, file: &Path) -> std::io::Result<&Project> {
-        Ok(match self.projects.entry(Project::root_of(file.parent().unwrap_or(file))?) {
+        Ok(match self.projects.entry(root_of(file)?) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let project = Project::open(new.key().clone())?;
@@ -97,6 +116,11 @@ impl Tally {
         if !self.shown.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
             return false;
         }
+        self.show_more(report);
+        true
+    }
+
+    fn show_more(&mut self, report: &Report) {
         render::report(report);
         for diagnostic in report.diagnostics() {
             match diagnostic.code.severity() {
@@ -104,13 +128,16 @@ impl Tally {
                 Severity::Warning => self.warnings += 1,
             }
         }
-        true
     }
 
     fn unreadable(&mut self, path: &Path, error: &std::io::Error) {
         render::error(&format!("cannot read {}: {error}", path.display()));
         self.errors += 1;
     }
+}
+
+fn root_of(file: &Path) -> std::io::Result<PathBuf> {
+    Project::root_of(file.parent().unwrap_or(file))
 }
 
 fn count(number: usize, noun: &str) -> String {

@@ -28,6 +28,29 @@ fn a_called_flow_is_checked_too_and_reported_once() {
 }
 
 #[test]
+fn routes_clash_within_a_project_and_not_across_projects() {
+    let route = |path| format!("{{triggers: [{{type: http, path: '{path}'}}], steps: []}}");
+    let folder = Folder::new().with("a.yaml", route("/x/:id")).with("apart/b.yaml", route("/x/:key"));
+    assert_eq!(folder.weir(&["check", ".", "a.yaml"]).output(), "checked 2 flows: 0 errors, 0 warnings");
+    let joined = folder.with("weir.yaml", "{}").weir(&["check"]);
+    assert_eq!((joined.status, joined.stdout.as_str()), (Some(2), "checked 2 flows: 1 error, 0 warnings\n"));
+    assert!(joined.stderr.contains("`POST /x/:key` is already a route of `a`"), "{joined:#?}");
+}
+
+#[test]
+fn what_a_trigger_supplies_need_not_be_declared() {
+    let folder = Folder::with_flow(
+        "
+pipeline: {input: {}, output: {shop: any, size: any, mode: any, other: any}}
+triggers: [{type: http, path: '/in/:shop'}, {type: folder, path: in, input: {mode: bulk}}]
+steps: []",
+    );
+    let ended = folder.weir(&["check"]);
+    assert_eq!(ended.output(), "checked 1 flow: 0 errors, 1 warning");
+    assert!(ended.stderr.contains("no step sets `other`"), "{ended:#?}");
+}
+
+#[test]
 fn a_warning_is_shown_but_stops_nothing() {
     let folder = Folder::with_flow("{acl: admins, steps: []}");
     assert_eq!(folder.weir(&["check"]).output(), "checked 1 flow: 0 errors, 1 warning");

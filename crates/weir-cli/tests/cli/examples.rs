@@ -16,11 +16,11 @@ fn none_has_so_much_as_a_warning() {
 }
 
 #[test]
-fn the_first_command_of_the_readme_prints_what_it_shows() {
+fn the_example_of_the_readme_prints_what_it_shows() {
     let readme = std::fs::read_to_string(repository("README.md")).unwrap();
-    let (_, command) =
-        readme.lines().find(|line| line.starts_with("cargo run")).unwrap().split_once(" -- ").unwrap();
-    let ended = weir(&command.split(' ').collect::<Vec<_>>());
+    let command =
+        readme.lines().filter_map(|line| line.strip_prefix("weir ")).find(|line| line.contains("examples/"));
+    let ended = weir(&command.unwrap().split(' ').collect::<Vec<_>>());
     assert_eq!(
         ended.output(),
         r#"{"id":9007199254740993001,"net":39.22,"tax":{"7":1.18,"19":4.26},"total":44.66}"#

@@ -196,7 +196,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
     fn flow(mut self, file: Arc<FlowFile>) -> (CompiledFlow, Report) {
         let keys = Keys::compile(&mut self, &file.flow);
         let root = steps::compile_flow(&mut self, &file.flow);
-        self.names.warn_of_unset(&file.flow.pipeline, &mut self.report);
+        self.names.warn_of_unset(&file.flow, &mut self.report);
         let results = self.names.results_since(0);
         let results = self.names.are_all_known().then_some(results);
         let is_broken = self.report.has_errors();

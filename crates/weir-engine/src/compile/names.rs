@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use weir_model::{Code, Report, Signature, Span};
+use weir_model::{Code, Flow, Report, Span, Trigger};
 use weir_value::{Text, text};
 
 #[derive(Default)]
@@ -72,13 +72,16 @@ impl Names {
     }
 
     /// Without a declared input, any name may be the caller's.
-    pub(super) fn warn_of_unset(&self, signature: &Signature, report: &mut Report) {
+    pub(super) fn warn_of_unset(&self, flow: &Flow, report: &mut Report) {
+        let signature = &flow.pipeline;
         let Some(input) = signature.input.as_ref().filter(|_| self.are_all_known()) else { return };
-        let set: BTreeSet<&Text> = input.names().chain(self.writes.iter().map(|write| &write.name)).collect();
+        let written = input.names().chain(self.writes.iter().map(|write| &write.name)).map(Text::as_str);
+        let set: BTreeSet<_> =
+            written.chain(flow.triggers.iter().flat_map(Trigger::supplied_names)).collect();
         let outputs = signature.output.iter().flat_map(|output| output.iter());
         let reads = self.first_reads.iter().map(|(name, span)| (name, *span));
         for (name, span) in reads.chain(outputs.map(|(name, _)| (&name.value, name.span))) {
-            if !set.contains(name) {
+            if !set.contains(name.as_str()) {
                 let message = text!("no step sets `{name}`, and it is not a declared input");
                 report.add(Code::NeverSet, span, message).suggest(name, &set);
             }

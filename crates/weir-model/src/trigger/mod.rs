@@ -7,6 +7,7 @@ mod schedule;
 
 pub(crate) use check::check;
 pub use folder::Intake;
+pub use route::{RouteClash, RouteOwners};
 pub use schedule::Schedule;
 use weir_value::Object;
 
@@ -65,6 +66,12 @@ choice! {
 }
 
 impl Trigger {
+    /// The names that it puts into the pipeline, whether or not the flow declares them.
+    pub fn supplied_names(&self) -> impl Iterator<Item = &str> {
+        let of_file = Intake::FIELDS.into_iter().filter(|_| self.kind == TriggerKind::Folder);
+        self.route_parameters().chain(of_file).chain(self.input.names().map(|name| name.as_str()))
+    }
+
     /// What the trigger's `input` gives every run.
     pub fn fixed_input(&self) -> Object {
         self.input.iter().map(|(name, node)| (&name.value, node.to_value())).collect()

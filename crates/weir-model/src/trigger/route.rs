@@ -1,9 +1,12 @@
 //! The method, path and access of an `http` trigger.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
 use weir_value::{Text, text};
 
-use super::Trigger;
-use crate::{Code, Name, Node, Report, Signature};
+use super::{Trigger, TriggerKind};
+use crate::{Code, Name, Node, Report, Signature, Span};
 
 /// The first is the default.
 const METHODS: [&str; 5] = ["POST", "GET", "PUT", "PATCH", "DELETE"];
@@ -18,6 +21,27 @@ impl Trigger {
         self.method.as_ref().and_then(find_method).unwrap_or(METHODS[0])
     }
 
+    /// The path, if this is an `http` trigger.
+    pub fn route(&self) -> Option<&Name> {
+        self.path.as_ref().filter(|_| self.kind == TriggerKind::Http)
+    }
+
+    pub fn route_parameters(&self) -> impl Iterator<Item = &str> {
+        let segments = self.route().into_iter().flat_map(|path| path.split('/'));
+        segments.filter_map(|segment| segment.strip_prefix(':'))
+    }
+
+    /// The route with each parameter spelt in another way.
+    pub fn route_with(&self, parameter: impl Fn(&str) -> Text) -> String {
+        let spell = |segment: &str| segment.strip_prefix(':').map_or_else(|| segment.into(), &parameter);
+        self.route().into_iter().flat_map(|path| path.split('/')).map(spell).collect::<Vec<_>>().join("/")
+    }
+
+    /// The same for routes that fit the same requests.
+    pub fn route_claim(&self) -> (&'static str, String) {
+        (self.http_method(), self.route_with(|_| ":".into()))
+    }
+
     /// The server's own path that `path` is, or lies below.
     pub fn reserved_for_server(path: &str) -> Option<&'static str> {
         let is_below =
@@ -28,6 +52,33 @@ impl Trigger {
     /// Whether its route needs no token.
     pub fn is_public(&self) -> bool {
         self.auth.as_ref().and_then(Node::spelling).is_some_and(|word| word.value == PUBLIC)
+    }
+}
+
+/// Which flow has each route of a project: the first to claim it.
+#[derive(Default)]
+pub struct RouteOwners(BTreeMap<(&'static str, String), Text>);
+
+/// A claim to a route that has an owner.
+pub struct RouteClash(Text);
+
+impl RouteOwners {
+    pub fn claim(&mut self, trigger: &Trigger, flow: &Text) -> Result<(), RouteClash> {
+        let Some(path) = trigger.route() else { return Ok(()) };
+        match self.0.entry(trigger.route_claim()) {
+            Entry::Vacant(free) => _ = free.insert(flow.clone()),
+            Entry::Occupied(taken) => {
+                let (method, owner) = (trigger.http_method(), taken.get());
+                return Err(RouteClash(text!("`{method} {path}` is already a route of `{owner}`")));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl RouteClash {
+    pub fn report(self, span: Span, report: &mut Report) {
+        report.add(Code::Duplicate, span, self.0).hint("give this trigger another path or method");
     }
 }
 

@@ -316,7 +316,17 @@ components:
         type: {type: string}
         method: {type: string}
         path: {type: string}
+        auth: {}
+        respond: {type: string, enum: [output, accepted]}
+        idempotencyKey: {description: An expression.}
         schedule: {type: string}
+        zone: {type: string}
+        every: &duration {type: [string, number], description: "Milliseconds, or text such as `30s`."}
+        missed: {type: string, enum: [skip, latest, all]}
+        pattern: {type: string}
+        marker: {type: string}
+        stableFor: *duration
+        input: *anyObject
       additionalProperties: true
 
     FlowSummary:

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
 use weir_engine::Ending;
-use weir_model::{Name, Respond, Trigger};
+use weir_model::{Respond, Trigger};
 use weir_runtime::{Answer, Key, Launch, Launched, Refusal, Until, Version};
 use weir_store::RunId;
-use weir_value::{Text, Value, code, object, text};
+use weir_value::{Value, code, object, text};
 
 use self::input::Wanted;
 use crate::app::App;
@@ -37,7 +37,7 @@ impl Route {
         Self { version, position, is_public, described: object! {"type" => "http"} }
     }
 
-    fn trigger(&self) -> &Trigger {
+    pub(crate) fn trigger(&self) -> &Trigger {
         &self.version.file().flow.triggers[self.position]
     }
 
@@ -49,23 +49,9 @@ impl Route {
         self.trigger().http_method().parse().expect("a trigger's method is one of a few")
     }
 
-    pub(crate) fn path(&self) -> &Name {
-        self.trigger().path.as_ref().expect("a flow whose route has no path is not deployed")
-    }
-
     /// The path with each parameter as `{name}`.
     pub(crate) fn pattern(&self) -> String {
-        self.path_with(|name| text!("{{{name}}}"))
-    }
-
-    /// The same for routes that fit the same requests.
-    pub(crate) fn claim(&self) -> (&'static str, String) {
-        (self.trigger().http_method(), self.path_with(|_| ":".into()))
-    }
-
-    fn path_with(&self, parameter: impl Fn(&str) -> Text) -> String {
-        let segment = |segment: &str| segment.strip_prefix(':').map_or_else(|| segment.into(), &parameter);
-        self.path().split('/').map(segment).collect::<Vec<_>>().join("/")
+        self.trigger().route_with(|name| text!("{{{name}}}"))
     }
 
     fn launch(&self, input: Value, head: &Parts, body: &[u8]) -> Launch {

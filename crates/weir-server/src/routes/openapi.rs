@@ -22,7 +22,7 @@ pub(crate) fn document(routes: &[Route], components: Value) -> Value {
 
 fn operation(route: &Route) -> Value {
     let flow = &route.version.file().flow;
-    let in_path: Vec<_> = route.path().split('/').filter_map(|segment| segment.strip_prefix(':')).collect();
+    let in_path: Vec<_> = route.trigger().route_parameters().collect();
     let others = flow.pipeline.input.as_ref().map(|declared| {
         declared.iter().filter(|(name, _)| !in_path.contains(&name.as_str())).cloned().collect::<Entries<_>>()
     });

@@ -79,6 +79,20 @@ fn a_repeated_idempotency_key_gives_the_first_run() {
 }
 
 #[test]
+fn a_run_that_is_not_durable_can_be_cancelled_and_is_recorded_if_it_has_a_key() {
+    let served = Served::flow("{durable: false, steps: [{type: wait, for: 1h}]}");
+    let run = served.start_run("flow", "");
+    served.post(&format!("/api/v1/runs/{run}/cancel"), "").expect(202);
+    let cancelled = r#"weir_runs_total{flow="flow",status="cancelled"} 1"#;
+    eventually("its end", || served.get("/metrics").body.contains(cancelled).then_some(()));
+
+    let keyed = served.request("POST", "/api/v1/flows/flow/runs").header("Idempotency-Key", "k");
+    let run = text(&keyed.send().expect(202), "id");
+    assert_eq!(text(&keyed.send().expect(202), "id"), run);
+    served.await_status(&run, "waiting");
+}
+
+#[test]
 fn a_failed_run_goes_on_in_the_corrected_flow_and_its_old_version_can_be_read() {
     let served = approvals();
     let run = served.start_run("hr:Approve", r#"{"who": "ada"}"#);

@@ -6,7 +6,7 @@ use boon::{Compiler, Schemas};
 use weir_value::Value;
 
 use super::api::APPROVAL;
-use super::{Answer, Served, at, text};
+use super::{Answer, Served, at, column, text};
 use crate::folder::Folder;
 
 struct Document(Value);
@@ -45,7 +45,16 @@ impl Document {
 
 #[test]
 fn every_operation_answers_as_the_document_says() {
-    let served = Served::start(Folder::with_flow(APPROVAL).with("broken.yaml", "steps: [{type: mpa}]"));
+    let triggered = "
+triggers:
+  - {type: http, method: PUT, path: /in, respond: accepted, idempotencyKey: id}
+  - {type: cron, schedule: '@yearly', zone: UTC, missed: all, input: {n: 1}}
+  - {type: interval, every: 864000000000}
+  - {type: folder, path: in, pattern: '*.csv', marker: .done, stableFor: 0}
+steps: []";
+    let folder = Folder::with_flow(APPROVAL).with("triggered.yaml", triggered);
+    let served = Served::start(folder.with("broken.yaml", "steps: [{type: mpa}]"));
+    assert_eq!(column(&served.get("/api/v1/flows").expect(200), "flows.1.triggers", "type").len(), 4);
     let document = Document(served.get("/api/v1/openapi.json").expect(200));
     let events = served.request("GET", "/api/v1/events").events();
     let [failed, waiting] =

@@ -8,7 +8,22 @@ use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 use super::api::{APPROVAL, approvals};
 use super::client::connect;
 use super::{Answer, Served, column, eventually, serve, text};
-use crate::folder::{Ended, Folder};
+use crate::folder::{Ended, Folder, repository};
+
+#[test]
+fn the_first_screen_of_the_readme_shows_what_the_starter_answers() {
+    let readme = std::fs::read_to_string(repository("README.md")).unwrap();
+    let call = readme.lines().find_map(|line| line.strip_prefix("curl localhost:8080")).unwrap();
+    let (path, body) = call.split_once(" -d ").unwrap();
+    let folder = Folder::new();
+    folder.weir(&["new", "."]).output();
+    let served = Served::start(folder);
+    let answer = served
+        .anonymous("POST", path)
+        .body("application/x-www-form-urlencoded", body.trim_matches('\''))
+        .send();
+    assert!(answer.status == 200 && readme.contains(&format!("`{}`", answer.body)), "{answer:?}");
+}
 
 #[test]
 fn what_keeps_it_from_starting_is_named() {

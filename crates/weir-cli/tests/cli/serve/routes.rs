@@ -193,6 +193,15 @@ fn a_flow_keeps_its_route_when_another_claims_it() {
 }
 
 #[test]
+fn a_route_with_too_many_parameters_is_reported_and_the_others_are_served() {
+    let path: String = (0..30).map(|number| format!("/:p{number}")).collect();
+    let wide = format!("{{triggers: [{{type: http, path: '{path}'}}], steps: []}}");
+    let served = Served::start(Folder::with_flow(&saying("hello")).with("wide.yaml", wide));
+    served.await_log("a route can have 20 parameters");
+    served.post("/say/x", "").expect(200);
+}
+
+#[test]
 fn no_route_can_hide_the_servers_own_paths() {
     let wide = "{triggers: [{type: http, method: GET, path: '/:a/:b/:c'}], steps: []}";
     let bold = "{triggers: [{type: http, method: GET, path: /api/v1/runs}], steps: []}";
