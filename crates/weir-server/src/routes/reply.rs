@@ -17,10 +17,12 @@ const SANDBOX: &str = "sandbox allow-downloads allow-forms allow-popups allow-sc
 pub(super) fn response(Reply { status, headers, body }: Reply) -> Result<Response> {
     let status = StatusCode::from_u16(status).expect("the step has checked it");
     let copy = |bytes: &[u8]| Body::Whole(Bytes::copy_from_slice(bytes));
+    let is_xml = body.as_xml().is_some();
     let (media_type, body) = match &body {
         Value::Null => (None, Body::EMPTY),
         Value::Text(text) => (Some("text/plain; charset=utf-8"), copy(text.as_bytes())),
         Value::Bytes(bytes) => (Some("application/octet-stream"), copy(bytes)),
+        Value::Xml(_) => (Some("application/xml; charset=utf-8"), copy(body.to_text()?.as_bytes())),
         data => (Some(JSON), Body::json(data)),
     };
     let mut response = response::bare(status, body);
@@ -30,10 +32,12 @@ pub(super) fn response(Reply { status, headers, body }: Reply) -> Result<Respons
     for framing in [CONNECTION, CONTENT_LENGTH, TRANSFER_ENCODING] {
         sent.remove(framing);
     }
-    if sent.contains_key(CONTENT_TYPE) {
+    // A browser runs the scripts in XHTML, also when it comes as plain XML.
+    if is_xml || sent.contains_key(CONTENT_TYPE) {
         sent.entry(CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(SANDBOX));
-    } else if let Some(media_type) = media_type {
-        sent.insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+    }
+    if let Some(media_type) = media_type {
+        sent.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(media_type));
     }
     sent.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     Ok(response)

@@ -109,9 +109,20 @@ fn the_deepest_value_survives_both_formats() {
 /// Lines that share most of their members, as those of one file do, and are often damaged.
 fn similar_lines() -> impl Strategy<Value = Vec<String>> {
     let name = proptest::sample::select(&[r#""a""#, r#""b""#, r#" "b" "#, r#""\u0061""#, r#""c""#]);
-    let values = &["7", "07", "-1.50", r#""x\n""#, "null", "{}", r#"{"a":1,"b":2}"#, r#"[{"b":1},{"b":2,}]"#, r#"[{"b":1},{"a":[]}]"#];
+    let values = &[
+        "7",
+        "07",
+        "-1.50",
+        r#""x\n""#,
+        "null",
+        "{}",
+        r#"{"a":1,"b":2}"#,
+        r#"[{"b":1},{"b":2,}]"#,
+        r#"[{"b":1},{"a":[]}]"#,
+    ];
     let member = (name, proptest::sample::select(values)).prop_map(|(name, value)| format!("{name}:{value}"));
-    let line = proptest::collection::vec(member, 0..3).prop_map(|members| format!("{{{}}}", members.join(",")));
+    let line =
+        proptest::collection::vec(member, 0..3).prop_map(|members| format!("{{{}}}", members.join(",")));
     proptest::collection::vec(line, 1..30)
 }
 

@@ -133,6 +133,18 @@ fn a_page_that_a_flow_sends_is_kept_from_the_servers_origin() {
 }
 
 #[test]
+fn xml_is_sent_as_xml() {
+    let served =
+        Served::flow("{triggers: [{type: http, path: /in}], steps: [{type: reply, body: '${xml(body)}'}]}");
+    let answer = served.request("POST", "/in").body("text/xml", r#"<a b="1"/>"#).send();
+    assert_eq!(
+        (answer.header("content-type"), &*answer.body),
+        (Some("application/xml; charset=utf-8"), r#"<a b="1"/>"#)
+    );
+    assert!(answer.header("content-security-policy").unwrap().starts_with("sandbox"));
+}
+
+#[test]
 fn accepted_answers_before_the_run_ends_and_a_key_makes_one_run() {
     let served = Served::flow(
         "{triggers: [{type: http, path: /hook, respond: accepted, idempotencyKey: event}],
