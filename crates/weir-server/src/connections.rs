@@ -22,6 +22,7 @@ use weir_value::{Duration, object};
 
 use crate::app::App;
 use crate::problem::Problem;
+use crate::repoll;
 use crate::response::{Body, Response};
 use crate::telemetry::Level;
 
@@ -157,7 +158,7 @@ impl Door {
             let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), answer));
             tokio::select! {
                 biased;
-                _ = &mut connection => {}
+                _ = repoll::in_place(connection.as_mut()) => {}
                 () = &mut closed => {
                     connection.as_mut().graceful_shutdown();
                     return drop(connection.await);

@@ -9,6 +9,7 @@ mod connections;
 mod cors;
 mod home;
 mod problem;
+mod repoll;
 mod request;
 mod response;
 mod router;
