@@ -35,15 +35,11 @@ impl Armed {
         &self.version.file().flow.triggers[self.position]
     }
 
-    fn is_durable(&self) -> bool {
-        self.version.file().flow.durable != Some(false)
-    }
-
     /// A flow that is not durable has asked for nothing to be recorded, so it does without key and mark.
     fn launch(&self, input: Object, time: Time, key: Text, mark: (Text, Value)) -> Launch {
         let mut launch = Launch::new(Arc::clone(&self.version), input.into());
         launch.trigger = object! {"type" => self.trigger().kind.word(), "time" => time};
-        if self.is_durable() {
+        if self.version.is_durable() {
             (launch.key, launch.marks) = (Key::Given(key), vec![mark]);
         }
         launch
@@ -120,7 +116,7 @@ pub(crate) async fn supervise(host: Host, mut deployments: watch::Receiver<Arc<D
         let mut before = std::mem::take(&mut posts);
         let mut marked = BTreeSet::new();
         for (name, armed, duty) in deployment.flows.values().flat_map(|version| duties(version, host.now())) {
-            if armed.is_durable() {
+            if armed.version.is_durable() {
                 marked.insert(name.clone());
             }
             let post = before.remove(&name).unwrap_or_else(|| {

@@ -4,4 +4,5 @@ mod concurrency;
 mod fixture;
 mod retrying;
 mod rig;
+mod serving;
 mod waiting;

@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub(crate) struct Rig {
     pub host: Host,
     pub folder: Arc<TempDir>,
-    store: Arc<Sqlite>,
+    pub store: Arc<Sqlite>,
     news: watch::Receiver<()>,
     logged: Arc<Mutex<Vec<String>>>,
 }
@@ -44,6 +44,15 @@ impl Rig {
 
     pub(crate) fn in_folder(folder: Arc<TempDir>) -> Self {
         let store = Arc::new(Sqlite::open(&folder.path().join("weir.db")).unwrap());
+        Self::on(store, folder)
+    }
+
+    /// Shares the project and the store.
+    pub(crate) fn another_node(&self) -> Self {
+        Self::on(Arc::clone(&self.store), Arc::clone(&self.folder))
+    }
+
+    fn on(store: Arc<Sqlite>, folder: Arc<TempDir>) -> Self {
         let (logged, (bell, news)) = (Arc::<Mutex<Vec<_>>>::default(), watch::channel(()));
         let log = Arc::clone(&logged);
         let services =

@@ -30,6 +30,7 @@ for_every_store! {
     a_failed_run_comes_back_at_the_end_of_its_queue,
     runs_are_listed_newest_first,
     pruning_spares_unfinished_and_recent_runs,
+    entries_are_found_by_the_start_of_their_names,
 }
 
 pub(crate) fn at(seconds: i64) -> Time {
@@ -262,4 +263,14 @@ async fn pruning_spares_unfinished_and_recent_runs(client: Client<'_>) {
         assert_eq!(client.store.document(id(run), Document::Input).await.unwrap().is_some(), run > 1);
     }
     assert_eq!(client.start(subscribing(working(4, 0))).await, Created::Admitted(rousing(&[])));
+}
+
+async fn entries_are_found_by_the_start_of_their_names(Client { store, .. }: Client<'_>) {
+    let fitting = ["a%\0", "a%\0b", "a%\0\u{10ffff}"];
+    for name in ["a%", "a%\u{1}", "ab\0", "A%\0"].into_iter().chain(fitting) {
+        store.set_entry(name.into(), Some(name.into())).await.unwrap();
+    }
+    let mut found = store.entries("a%\0".into()).await.unwrap();
+    found.sort();
+    assert_eq!(found, fitting.map(|name| (name.into(), name.into())));
 }

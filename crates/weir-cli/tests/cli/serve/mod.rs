@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod client;
+mod crash;
 mod limits;
 mod openapi;
 mod operation;
