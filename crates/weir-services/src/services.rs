@@ -10,7 +10,7 @@ use weir_model::{Service, Session};
 use weir_value::{Fault, Object, Result, Text, text};
 
 use crate::builtin::Builtin;
-use crate::file::Roots;
+use crate::file::{Ledger, Roots};
 use crate::session::{self, Sessions};
 use crate::{LogLine, http, state};
 
@@ -73,7 +73,24 @@ impl Services {
     /// A path is judged just before each use, so this is no defence against a process that swaps links
     /// in the roots at that moment.
     pub fn confined_to(self, roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
-        Ok(Self { roots: Roots::new(roots)?, ..self })
+        Ok(Self { roots: self.roots.only(roots)?, ..self })
+    }
+
+    /// Keeps a note in `folder` of each draft and spool, and reads those that a crash has left there.
+    /// No other process may be using the folder.
+    pub fn with_ledger_in(mut self, folder: &Path) -> io::Result<Self> {
+        self.roots.ledger = Ledger::open(folder)?;
+        Ok(self)
+    }
+
+    /// The runs for which an earlier process has left drafts or spools. The empty name stands for none.
+    pub fn runs_with_leftovers(&self) -> Vec<Text> {
+        self.roots.ledger.runs_with_leftovers()
+    }
+
+    /// Removes those of a run that will not go on.
+    pub fn clear_up_after(&self, run: &str) -> io::Result<()> {
+        self.roots.ledger.clear_up_after(run)
     }
 
     /// Where a file service would look for `written`, if it may.

@@ -23,6 +23,7 @@ const PRUNED_AT_ONCE: usize = 200;
 
 impl Host {
     pub(super) async fn dispatch(self) {
+        tokio::spawn(self.clone().clear_up());
         let pruning = self.0.policy.retention.map(|retention| tokio::spawn(self.clone().prune(retention)));
         while self.0.presences.order() == Order::Work {
             let pause = self.claim().await.unwrap_or_else(|error| {
@@ -85,6 +86,24 @@ impl Host {
         let (state, pieces) = (std::mem::take(&mut stored.state), std::mem::take(&mut stored.pieces));
         let (run, shelf) = Run::load(version.program(), &state, pieces).map_err(Refusal::damaged)?;
         Ok((stored, version, run, shelf))
+    }
+
+    /// Removes the drafts that a crash has left. A run that goes on may need its own, until it ends.
+    async fn clear_up(self) {
+        for run in self.0.services.runs_with_leftovers() {
+            let summary = if let Ok(id) = run.parse() { self.0.store.summary(id).await } else { Ok(None) };
+            match summary {
+                Ok(Some(summary)) if !summary.status.has_ended() => {}
+                Ok(_) => tokio::task::block_in_place(|| self.clear_up_after(&run)),
+                Err(error) => self.tell(Notice::Trouble(&error)),
+            }
+        }
+    }
+
+    pub(super) fn clear_up_after(&self, run: &str) {
+        if let Err(error) = self.0.services.clear_up_after(run) {
+            self.tell(Notice::Trouble(&error));
+        }
     }
 
     async fn prune(self, retention: Duration) {

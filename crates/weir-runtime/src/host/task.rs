@@ -124,6 +124,7 @@ impl Task {
                 if self.journal.is_none() {
                     self.tell_status(status_of(&ending), Some(&ending));
                 }
+                self.stay.host.clear_up_after(self.run.id());
                 self.stay.host.0.callers.answer(self.stay.id, &Answer::Ending(ending));
                 return Err(Gone);
             }

@@ -9,7 +9,7 @@ use weir_value::{Bytes, Fault, Object, Result, Value, text};
 
 use super::draft::Draft;
 use super::place::{Place, make_parent};
-use super::{Roots, is_set};
+use super::{Ledger, Roots, is_set};
 
 const READ_LIMIT: u64 = 64 << 20;
 
@@ -55,7 +55,7 @@ pub(super) fn write(roots: &Roots, input: &Object) -> Result<Object> {
     };
     place.attempt("write", |path| match is_set(input, "append") {
         true => append(path, bytes),
-        false => put(path, &mut bytes, None, true),
+        false => put(path, &mut bytes, None, true, &roots.ledger),
     })?;
     Ok(Object::new())
 }
@@ -63,13 +63,13 @@ pub(super) fn write(roots: &Roots, input: &Object) -> Result<Object> {
 pub(super) fn copy(roots: &Roots, input: &Object) -> Result<Object> {
     let (from, to) = (Place::resolve(roots, input, "from")?, Place::resolve(roots, input, "to")?);
     let original = from.attempt("copy", open)?;
-    to.attempt("copy to", |path| put_copy(path, original, is_set(input, "overwrite")))?;
+    to.attempt("copy to", |path| put_copy(path, original, is_set(input, "overwrite"), &roots.ledger))?;
     Ok(Object::new())
 }
 
-pub(super) fn put_copy(path: &Path, mut original: File, overwrite: bool) -> io::Result<()> {
+pub(super) fn put_copy(path: &Path, mut original: File, overwrite: bool, ledger: &Ledger) -> io::Result<()> {
     let permissions = original.metadata()?.permissions();
-    put(path, &mut original, Some(permissions), overwrite)
+    put(path, &mut original, Some(permissions), overwrite, ledger)
 }
 
 pub(super) fn open(path: &Path) -> io::Result<File> {
@@ -98,9 +98,10 @@ fn put(
     content: &mut impl Read,
     permissions: Option<Permissions>,
     overwrite: bool,
+    ledger: &Ledger,
 ) -> io::Result<()> {
     require_plain_file(path)?;
-    let draft = Draft::beside(path)?;
+    let draft = Draft::beside(path, ledger)?;
     if let Some(permissions) = permissions.filter(|_| !path.exists()) {
         draft.file().set_permissions(permissions)?;
     }

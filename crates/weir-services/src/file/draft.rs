@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::ledger::{Ledger, Note};
 use super::place::make_parent;
 use super::roots::LINKS_FOLLOWED;
 
@@ -13,19 +14,23 @@ use super::roots::LINKS_FOLLOWED;
 pub(super) struct Draft {
     draft: NamedTempFile,
     target: PathBuf,
+    _note: Note,
 }
 
 impl Draft {
     /// A file that is there keeps its permissions and any link to it. Missing folders are made.
-    pub(super) fn beside(path: &Path) -> io::Result<Self> {
+    pub(super) fn beside(path: &Path, ledger: &Ledger) -> io::Result<Self> {
         let target = destination(path)?;
-        let mut builder = tempfile::Builder::new();
-        let create = |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
+        let (mut builder, mut _note) = (tempfile::Builder::new(), Note::default());
+        let create = |name: &Path| {
+            _note = ledger.note(name, "")?;
+            File::options().read(true).write(true).create_new(true).open(name)
+        };
         let draft = builder.prefix(".weir-").make_in(make_parent(&target)?, create)?;
         if let Ok(old) = fs::metadata(&target) {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        Ok(Self { draft, target })
+        Ok(Self { draft, target, _note })
     }
 
     pub(super) fn file(&self) -> &File {
@@ -34,7 +39,7 @@ impl Draft {
 
     /// Flushes the draft to disk and puts it in its target's place.
     pub(super) fn publish(self, overwrite: bool) -> io::Result<File> {
-        let Self { draft, target } = self;
+        let Self { draft, target, _note } = self;
         draft.as_file().sync_data()?;
         Ok(if overwrite { draft.persist(target) } else { draft.persist_noclobber(target) }?)
     }

@@ -60,7 +60,7 @@ pub(super) fn rename(roots: &Roots, input: &Object) -> Result<Object> {
         make_parent(path)?;
         match if overwrite { fs::rename(&from, path) } else { rename_unless_taken(&from, path) } {
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-                content::put_copy(path, content::open(&from)?, overwrite)?;
+                content::put_copy(path, content::open(&from)?, overwrite, &roots.ledger)?;
                 fs::remove_file(&from)
             }
             done => done,

@@ -4,6 +4,7 @@ mod content;
 pub(crate) mod crawl;
 mod draft;
 mod entries;
+mod ledger;
 mod place;
 pub(crate) mod records;
 mod roots;
@@ -13,6 +14,7 @@ use weir_model::Origin::Host;
 use weir_model::{Input, Output, Type};
 use weir_value::{Object, Result, Value};
 
+pub(crate) use self::ledger::Ledger;
 pub(crate) use self::roots::Roots;
 use crate::builtin::Builtin;
 use crate::{Reply, Request, Services};

@@ -5,28 +5,35 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use super::Ledger;
+
 /// As many as Linux follows.
 pub(super) const LINKS_FOLLOWED: usize = 40;
 
-/// Absolute and free of links. The default confines nothing.
+/// The default confines nothing.
 #[derive(Clone, Default)]
-pub(crate) struct Roots(Option<Arc<[PathBuf]>>);
+pub(crate) struct Roots {
+    /// Absolute and free of links.
+    folders: Option<Arc<[PathBuf]>>,
+    /// Of the drafts in them.
+    pub ledger: Ledger,
+}
 
 impl Roots {
-    pub(crate) fn new(folders: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
+    pub(crate) fn only(self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
         let root = |folder: &Path| {
             fs::read_dir(folder).and_then(|_| folder.canonicalize()).map_err(|error| {
                 io::Error::new(error.kind(), format!("cannot use the folder `{}`: {error}", folder.display()))
             })
         };
         let roots = folders.into_iter().map(|folder| root(folder.as_ref())).collect::<io::Result<_>>()?;
-        Ok(Self(Some(roots)))
+        Ok(Self { folders: Some(roots), ..self })
     }
 
     /// The path to use for `written`. Confined, only its last name can be a link, which leads to no place
     /// outside. So making its folders cannot stray, and deleting it deletes the link.
     pub(crate) fn admit(&self, written: &Path) -> io::Result<PathBuf> {
-        let Some(roots) = &self.0 else { return Ok(written.to_owned()) };
+        let Some(roots) = &self.folders else { return Ok(written.to_owned()) };
         if written == Path::new("-") {
             return Err(denied("standard input and output are not open to flows here"));
         }
@@ -50,7 +57,7 @@ impl Roots {
 
     /// Refuses to let an admitted path be moved or deleted, if a root would go with it.
     pub(super) fn let_go(&self, path: &Path) -> io::Result<()> {
-        match self.0.iter().flat_map(|roots| roots.iter()).any(|root| root.starts_with(path)) {
+        match self.folders.iter().flat_map(|roots| roots.iter()).any(|root| root.starts_with(path)) {
             true => Err(denied("the folders that flows may use must stay where they are")),
             false => Ok(()),
         }

@@ -54,8 +54,10 @@ fn unzip(roots: &Roots, input: &Object) -> Result<Object> {
             .map_err(|error| failed(name, error))?;
     }
 
-    let aside = to.attempt("unzip to", |path| {
-        fs::create_dir_all(path).and_then(|()| tempfile::Builder::new().prefix(".weir-").tempdir_in(path))
+    let (_note, aside) = to.attempt("unzip to", |path| {
+        fs::create_dir_all(path)?;
+        let aside = tempfile::Builder::new().prefix(".weir-").tempdir_in(path)?;
+        Ok((roots.ledger.note(aside.path(), "")?, aside))
     })?;
     let draft = |index: usize| aside.path().join(index.to_string());
     let mut files = List::new();

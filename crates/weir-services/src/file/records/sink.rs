@@ -21,7 +21,8 @@ pub(super) fn perform(services: &Services, Request { input, run, session, .. }: 
     };
     let id = session.id;
     services.sessions.obey(run.clone(), session, |position| {
-        let spool = Spool::of_session(&run, id, position.get("spool").unwrap_or(Value::NULL));
+        let spool =
+            Spool::of_session(&services.roots.ledger, &run, id, position.get("spool").unwrap_or(Value::NULL));
         let mut writer = Writer::new(services, &input, spool)?;
         if let Some(saved) = position.get("encoder") {
             writer.encoder.restore(saved);
@@ -34,7 +35,7 @@ pub(super) fn perform(services: &Services, Request { input, run, session, .. }: 
 fn write_all(services: &Services, input: &Object) -> Result<Reply> {
     let records = input.get("records").and_then(Value::as_list).cloned();
     let records = records.ok_or_else(|| Fault::input("`records` is required outside a stream"))?;
-    let mut writer = Writer::new(services, input, Spool::default())?;
+    let mut writer = Writer::new(services, input, Spool::new(&services.roots.ledger))?;
     Ok(Reply::after(writer.is_quick(&Order::Write(records.clone())), move || {
         let Encoded { bytes, rejected } = writer.encoder.encode(&records)?;
         if let Some((index, fault)) = rejected.into_iter().next() {

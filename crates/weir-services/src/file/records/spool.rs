@@ -13,6 +13,7 @@ use weir_records::{Encoder, whole};
 use weir_value::{Text, Value, object, text};
 
 use super::super::draft::{self, Draft};
+use super::super::ledger::{Ledger, Note};
 
 const LOST: &str = "what was written so far has since been changed or removed";
 
@@ -20,8 +21,12 @@ const LOST: &str = "what was written so far has since been changed or removed";
 pub(super) struct Spool {
     /// `None` outside a session, where any name will do.
     name: Option<Text>,
+    /// Empty outside a session.
+    run: Text,
+    ledger: Ledger,
     /// Holds the body, unless that has become the file itself.
     kept: Option<NamedTempFile>,
+    note: Note,
     /// Then this does, with a suffix after it.
     published: Option<File>,
     length: u64,
@@ -32,14 +37,19 @@ pub(super) struct Spool {
 }
 
 impl Spool {
+    pub(super) fn new(ledger: &Ledger) -> Self {
+        Self { ledger: ledger.clone(), ..Self::default() }
+    }
+
     /// Touches nothing yet. `position` is null for a new session.
-    pub(super) fn of_session(run: &str, session: u64, position: &Value) -> Self {
+    pub(super) fn of_session(ledger: &Ledger, run: &str, session: u64, position: &Value) -> Self {
         let number = |name| position.get(name).map_or(0, whole);
         Self {
             name: Some(text!(".weir-{}-{session}", run.replace(std::path::is_separator, "-"))),
+            run: run.into(),
             length: number("length"),
             checksum: Hasher::new_with_initial(number("checksum") as u32),
-            ..Self::default()
+            ..Self::new(ledger)
         }
     }
 
@@ -72,7 +82,7 @@ impl Spool {
             self.published = Some(kept.persist(draft::destination(path)?)?);
         } else {
             // Reading all of the body leaves the spool at its end again.
-            let rendered = Draft::beside(path)?;
+            let rendered = Draft::beside(path, &self.ledger)?;
             encoder.render(self.body(kept.as_file())?, rendered.file().try_clone()?)?;
             rendered.publish(true)?;
             self.kept = Some(kept);
@@ -97,6 +107,7 @@ impl Spool {
     /// Leaves the body on disk, for whoever goes on.
     pub(super) fn leave(mut self) {
         self.kept.iter_mut().for_each(|kept| kept.disable_cleanup(true));
+        self.note.keep();
     }
 
     fn note_new_name(&mut self, path: &Path) -> io::Result<()> {
@@ -124,13 +135,16 @@ impl Spool {
         kept.as_file().set_len(self.length).map(|()| kept)
     }
 
-    fn open(&self, path: &Path) -> io::Result<NamedTempFile> {
+    fn open(&mut self, path: &Path) -> io::Result<NamedTempFile> {
         let (target, mut builder) = (draft::destination(path)?, tempfile::Builder::new());
         match &self.name {
             Some(name) => builder.prefix(name.as_str()).rand_bytes(0),
             None => builder.prefix(".weir-"),
         };
         let kept = builder.make_in(target.parent().unwrap_or(&target), |name| {
+            // The old note may have the same name, so it goes first.
+            self.note = Note::default();
+            self.note = self.ledger.note(name, &self.run)?;
             // Only a plain file is taken over, never a link that leads elsewhere.
             let is_left = self.name.is_some() && fs::symlink_metadata(name).is_ok_and(|left| left.is_file());
             File::options().read(true).write(true).create_new(!is_left).open(name)
