@@ -116,6 +116,9 @@ pub struct Call {
     /// For a call by a stream to a source or a sink.
     pub session: Option<Session>,
     pub flow: Text,
+    /// Whether it may have been made before a crash.
+    #[serde(skip)]
+    pub may_be_repeat: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

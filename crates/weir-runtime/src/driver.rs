@@ -161,12 +161,23 @@ impl Driver {
         Ok(())
     }
 
-    fn start(&mut self, Call { id, service, input, session, flow }: Call, run: &Run) -> io::Result<()> {
+    fn start(
+        &mut self,
+        Call { id, service, input, session, flow, may_be_repeat }: Call,
+        run: &Run,
+    ) -> io::Result<()> {
         let service = weir_services::find(&service).expect("the program was compiled against these services");
         let answers = self.answers.0.clone();
         // Sending fails only when the driver has gone, and then nobody wants the answer.
         let answer = move |result| drop(answers.send((id, result)));
-        match self.services.perform(Request { service, input, run: run.id().clone(), flow, session }) {
+        match self.services.perform(Request {
+            service,
+            input,
+            run: run.id().clone(),
+            flow,
+            session,
+            may_be_repeat,
+        }) {
             Reply::Now(result) => answer(result),
             Reply::Later(result) => {
                 let task = self.runtime()?.spawn(async move { answer(result.await) });

@@ -34,6 +34,8 @@ pub struct Request {
     pub flow: Text,
     /// For a source or a sink in a stream. Only the first order of a session reads `input`.
     pub session: Option<Session>,
+    /// Whether it may have been made before a crash, so that finding its work done is no failure.
+    pub may_be_repeat: bool,
 }
 
 pub enum Reply {

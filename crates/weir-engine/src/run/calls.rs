@@ -20,9 +20,10 @@ pub(super) struct OpenCall {
 impl Run {
     /// For a run that was loaded after its host had stopped: deals with the calls that were under way.
     pub fn recover(&mut self, program: &Program, effects: &mut Vec<Effect>) {
+        self.is_recovered = true;
         for (id, OpenCall { again, .. }) in self.calls.clone() {
             match again {
-                Some(call) => effects.push(Effect::StartCall(call)),
+                Some(call) => effects.push(Effect::StartCall(Call { may_be_repeat: true, ..call })),
                 None => {
                     let message =
                         "the call was interrupted, and is not `repeatable`; it may have had its effect";
@@ -77,7 +78,9 @@ impl Machine<'_> {
 
     fn new_call(&mut self, service: &str, input: Object, session: Option<Session>) -> Call {
         let (id, flow) = (CallId(self.run.next_serial()), self.site().place.flow.clone());
-        Call { id, service: service.into(), input, session, flow }
+        // Nothing says how far a stream had come since its checkpoint.
+        let may_be_repeat = self.run.is_recovered && self.fiber.is_in_stream;
+        Call { id, service: service.into(), input, session, flow, may_be_repeat }
     }
 
     fn open_call(&mut self, call: Call, wants_record: bool, is_repeatable: bool) -> CallId {

@@ -69,6 +69,8 @@ pub struct Run {
     now: Time,
     tracing: bool,
     is_durable: bool,
+    #[serde(skip)]
+    is_recovered: bool,
     trigger: Value,
     request: Value,
     /// The last number given to a call, a timer, a region or an undo record.

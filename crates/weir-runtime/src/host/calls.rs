@@ -36,13 +36,18 @@ impl Calls {
 
     /// Gives the answer, if there is one at once.
     pub(super) fn start(&mut self, call: Call, host: &Host, journal: Option<&mut Journal>) -> Option<Event> {
-        let Call { id, service, input, session, flow } = call;
+        let Call { id, service, input, session, flow, may_be_repeat } = call;
         self.sessions.extend(session.as_ref().map(|session| session.id));
         let reply = match (StateCall::of(&service, &input), weir_services::find(&service)) {
             (Some(call), _) => keep_state(call, host.clone(), journal),
-            (None, Some(service)) => {
-                self.services.perform(Request { service, input, run: self.run.clone(), flow, session })
-            }
+            (None, Some(service)) => self.services.perform(Request {
+                service,
+                input,
+                run: self.run.clone(),
+                flow,
+                session,
+                may_be_repeat,
+            }),
             (None, None) => {
                 Reply::Now(Err(Fault::new(code::UNSUPPORTED, text!("no service named `{service}`"))))
             }

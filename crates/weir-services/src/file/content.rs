@@ -1,7 +1,7 @@
 //! Reading, writing and copying what is in a file.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -60,11 +60,35 @@ pub(super) fn write(roots: &Roots, input: &Object) -> Result<Object> {
     Ok(Object::new())
 }
 
-pub(super) fn copy(roots: &Roots, input: &Object) -> Result<Object> {
+pub(super) fn copy(roots: &Roots, input: &Object, may_be_repeat: bool) -> Result<Object> {
     let (from, to) = (Place::resolve(roots, input, "from")?, Place::resolve(roots, input, "to")?);
-    let original = from.attempt("copy", open)?;
-    to.attempt("copy to", |path| put_copy(path, original, is_set(input, "overwrite"), &roots.ledger))?;
+    let (from, original) = from.attempt("copy", |path| Ok((path.to_owned(), open(path)?)))?;
+    to.attempt("copy to", |path| match may_be_repeat && is_copy(path, &from)? {
+        true => Ok(()),
+        false => put_copy(path, original, is_set(input, "overwrite"), &roots.ledger),
+    })?;
     Ok(Object::new())
+}
+
+/// Whether `path` is another plain file than `original`, with the same bytes.
+pub(super) fn is_copy(path: &Path, original: &Path) -> io::Result<bool> {
+    let length = |path: &Path| path.metadata().ok().filter(Metadata::is_file).map(|file| file.len());
+    if length(path).is_none()
+        || length(path) != length(original)
+        || path.canonicalize()? == original.canonicalize()?
+    {
+        return Ok(false);
+    }
+    let (mut own, mut other) = (BufReader::new(File::open(path)?), BufReader::new(File::open(original)?));
+    loop {
+        let (left, right) = (own.fill_buf()?, other.fill_buf()?);
+        let shared = left.len().min(right.len());
+        if shared == 0 || left[..shared] != right[..shared] {
+            return Ok(left.is_empty() && right.is_empty());
+        }
+        own.consume(shared);
+        other.consume(shared);
+    }
 }
 
 pub(super) fn put_copy(path: &Path, mut original: File, overwrite: bool, ledger: &Ledger) -> io::Result<()> {

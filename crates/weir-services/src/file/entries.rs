@@ -49,14 +49,24 @@ pub(super) fn describe(roots: &Roots, path: &Path, shown: Text) -> io::Result<Ob
     ]))
 }
 
-pub(super) fn rename(roots: &Roots, input: &Object) -> Result<Object> {
+pub(super) fn rename(roots: &Roots, input: &Object, may_be_repeat: bool) -> Result<Object> {
     let (from, to) = (Place::resolve(roots, input, "from")?, Place::resolve(roots, input, "to")?);
     let overwrite = is_set(input, "overwrite");
+    let is_there = |place: &Place| {
+        place.attempt("look for", |path| if_there(fs::symlink_metadata(path))).map(|found| found.is_some())
+    };
+    if may_be_repeat && !is_there(&from)? && is_there(&to)? {
+        return Ok(Object::new());
+    }
     let from = from.attempt("move", |path| {
         roots.let_go(path)?;
         fs::symlink_metadata(path).map(|_| path.to_owned())
     })?;
     to.attempt("move to", |path| {
+        // Between two file systems a move is a copy first.
+        if may_be_repeat && content::is_copy(path, &from)? {
+            return fs::remove_file(&from);
+        }
         make_parent(path)?;
         match if overwrite { fs::rename(&from, path) } else { rename_unless_taken(&from, path) } {
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {

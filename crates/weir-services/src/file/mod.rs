@@ -69,7 +69,7 @@ pub(crate) static COPY: Builtin = Builtin::new(
 )
 .takes(&[path("from", "The file."), path("to", "The copy's own path, not its folder."), OVERWRITE])
 .example("from: inbox/orders.csv\nto: archive/orders.csv")
-.performed_by(|services, request| in_background(services, request, content::copy));
+.performed_by(|services, request| resumably(services, request, content::copy));
 
 pub(crate) static MOVE: Builtin = Builtin::new(
     "system.file:Move",
@@ -77,7 +77,7 @@ pub(crate) static MOVE: Builtin = Builtin::new(
 )
 .takes(&[path("from", "The file or folder."), path("to", "Its new path."), OVERWRITE])
 .example("from: inbox/orders.csv\nto: done/orders.csv")
-.performed_by(|services, request| in_background(services, request, entries::rename));
+.performed_by(|services, request| resumably(services, request, entries::rename));
 
 pub(crate) static DELETE: Builtin = Builtin::new(
     "system.file:Delete",
@@ -125,8 +125,18 @@ fn is_set(input: &Object, option: &str) -> bool {
 fn in_background(
     services: &Services,
     request: Request,
-    work: fn(&Roots, &Object) -> Result<Object>,
+    work: impl FnOnce(&Roots, &Object) -> Result<Object> + Send + 'static,
 ) -> Reply {
     let roots = services.roots.clone();
     Reply::after(false, move || work(&roots, &request.input))
+}
+
+/// For `work` that would fail if it were done twice, and so is told whether it may have been.
+fn resumably(
+    services: &Services,
+    request: Request,
+    work: fn(&Roots, &Object, bool) -> Result<Object>,
+) -> Reply {
+    let may_be_repeat = request.may_be_repeat;
+    in_background(services, request, move |roots, input| work(roots, input, may_be_repeat))
 }

@@ -13,7 +13,7 @@ use weir_value::{Fault, List, Object, Result, Value, object, text};
 use zip::ZipArchive;
 
 use super::place::{self, Place};
-use super::{Roots, content, entries, in_background, is_set, option, path};
+use super::{Roots, content, entries, is_set, option, path, resumably};
 use crate::builtin::Builtin;
 
 pub(crate) static UNZIP: Builtin = Builtin::new("system.file:Unzip", include_str!("unzip.md").trim_ascii())
@@ -28,7 +28,7 @@ pub(crate) static UNZIP: Builtin = Builtin::new("system.file:Unzip", include_str
         "For each, in the order of the names: `path`, `relativePath` and `size`.",
     )])
     .example("from: inbox/export.zip\nto: work/export")
-    .performed_by(|services, request| in_background(services, request, unzip));
+    .performed_by(|services, request| resumably(services, request, unzip));
 
 /// Files and folders, those that are only implied included.
 const ENTRIES: usize = 100_000;
@@ -43,14 +43,15 @@ enum Entry {
     File { index: usize, size: u64 },
 }
 
-fn unzip(roots: &Roots, input: &Object) -> Result<Object> {
+fn unzip(roots: &Roots, input: &Object, may_be_repeat: bool) -> Result<Object> {
+    let overwrite = is_set(input, "overwrite");
     let (from, to) = (Place::resolve(roots, input, "from")?, Place::resolve(roots, input, "to")?);
     let mut archive = Archive::open(from)?;
     let plan = archive.plan()?;
     let top = to.attempt("unzip to", |path| Ok(path.to_owned()))?;
     let failed = |name: &Path, error| place::fault("unzip to", &to.show(name), &error);
     for (name, &entry) in &plan {
-        require_room(&top.join(name), entry, is_set(input, "overwrite"))
+        require_room(&top.join(name), entry, overwrite || may_be_repeat)
             .map_err(|error| failed(name, error))?;
     }
 
@@ -67,6 +68,11 @@ fn unzip(roots: &Roots, input: &Object) -> Result<Object> {
         archive
             .unpack(index, name, size, |bytes| file.write_all(bytes).map_err(|error| failed(name, error)))?;
         file.sync_data().map_err(|error| failed(name, error))?;
+        if may_be_repeat
+            && !content::is_copy(&top.join(name), &draft(index)).map_err(|error| failed(name, error))?
+        {
+            require_room(&top.join(name), entry, overwrite).map_err(|error| failed(name, error))?;
+        }
         files.push(
             object! {"path" => to.show(name), "relativePath" => name.to_string_lossy(), "size" => size},
         )?;

@@ -42,6 +42,7 @@ fn request(service: &str, input: Object) -> Request {
         run: "run-1".into(),
         flow: "shop:Order".into(),
         session: None,
+        may_be_repeat: false,
     }
 }
 

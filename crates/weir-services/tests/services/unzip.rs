@@ -5,11 +5,12 @@ use std::io::{Cursor, Write};
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
+use weir_services::Request;
 use weir_value::{Result, Value};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::{object, perform, services, value};
+use crate::{finish, object, perform, request, services, value};
 
 /// A name that ends in `/` is a folder, and one that ends in `@` a link.
 fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
@@ -119,5 +120,42 @@ async fn a_link_in_the_target_folder_is_never_written_through() {
             unzip(&folder, &archive(&[("a", b"new"), ("docs/b", b"new")]), r#", "overwrite": true"#).await;
         assert_eq!(answer.unwrap_err().message(), &format!("cannot unzip to `{link}`: a link is there"));
         assert_eq!(files(&folder), ["kept/b=old"]);
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_is_made_again_accepts_its_own_work_and_replaces_no_other() {
+    for (service, from, to, made) in
+        [("Unzip", "in.zip", "out", "out/a"), ("Copy", "a", "b", "b"), ("Move", "a", "b", "b")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let put = |name, content: &[u8]| fs::write(folder.path().join(name), content).unwrap();
+        let (services, input) = (
+            services().confined_to([&folder]).unwrap(),
+            object(&format!(r#""from": "{from}", "to": "{to}""#)),
+        );
+        let call = |may_be_repeat| {
+            finish(services.perform(Request {
+                may_be_repeat,
+                ..request(&format!("system.file:{service}"), input.clone())
+            }))
+        };
+        assert_eq!(call(true).await.unwrap_err().code(), "file.notFound", "{service}");
+        put("in.zip", &archive(&[("a", b"mine")]));
+        put("a", b"mine");
+        let (first, left) = (call(true).await.unwrap(), files(&folder));
+        assert!(call(false).await.is_err(), "{service}");
+        put("a", b"mine");
+        for _ in 0..2 {
+            assert_eq!(
+                (call(true).await.unwrap(), files(&folder)),
+                (first.clone(), left.clone()),
+                "{service}"
+            );
+        }
+        put("a", b"mine");
+        put(made, b"ours");
+        assert_eq!(call(true).await.unwrap_err().code(), "file.exists", "{service}");
+        assert_eq!(fs::read(folder.path().join(made)).unwrap(), b"ours");
     }
 }
