@@ -145,6 +145,12 @@ impl Store for Sqlite {
     }
 
     async fn prune(&self, before: Time, most: usize) -> Result<usize> {
-        self.writer.write(move |db| runs::prune(db, before, most)).await
+        let (runs, pages) = self.writer.write(move |db| runs::prune(db, before, most)).await?;
+        // The file shrinks only at a checkpoint, and a quiet server would not come to one by itself.
+        if pages > 0 && runs < most {
+            let path = self.path.clone();
+            tokio::task::spawn_blocking(move || schema::checkpoint(&path)).await.map_err(Error::failed)??;
+        }
+        Ok(runs)
     }
 }

@@ -153,7 +153,8 @@ pub(super) fn postpone(db: &Connection, run: RunId, until: Time) -> Result<()> {
         .map(drop)
 }
 
-pub(super) fn prune(db: &Connection, before: Time, most: usize) -> Result<usize> {
+/// Gives the number of runs that have gone, and of pages.
+pub(super) fn prune(db: &Connection, before: Time, most: usize) -> Result<(usize, usize)> {
     // A run that began later has ended later, so its id spares looking at it.
     let old: Vec<(RunId,)> = db.all(
         "SELECT id FROM runs WHERE status IN (?, ?, ?) AND id < ? AND ended < ? LIMIT ?",
@@ -177,6 +178,6 @@ pub(super) fn prune(db: &Connection, before: Time, most: usize) -> Result<usize>
         [before.as_micros()],
     )?;
     // Gives a row for each page that it frees.
-    db.all::<()>(&format!("PRAGMA incremental_vacuum({})", 16 * most), ())?;
-    Ok(old.len())
+    let pages = db.all::<()>(&format!("PRAGMA incremental_vacuum({})", 16 * most), ())?;
+    Ok((old.len(), pages.len()))
 }

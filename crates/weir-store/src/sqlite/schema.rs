@@ -51,6 +51,13 @@ pub(super) fn open_for_reading(path: &Path) -> Result<Connection> {
     Ok(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?)
 }
 
+/// Moves what it can of the log into the file, and holds up neither the writer nor a reader.
+pub(super) fn checkpoint(path: &Path) -> Result<()> {
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    connection.execute_batch("PRAGMA synchronous = full; PRAGMA fullfsync = on;")?;
+    Ok(connection.query_row("PRAGMA wal_checkpoint(passive)", (), |_| Ok(()))?)
+}
+
 /// 0 for an empty file.
 pub(super) fn format_of(connection: &Connection) -> Result<u32> {
     let sql =
