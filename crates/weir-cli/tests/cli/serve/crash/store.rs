@@ -12,19 +12,20 @@ fn the_store_levels_off_under_load_and_shrinks_while_serving_and_unfinished_runs
     let served = Served::start(Folder::with_flow(flow).with("weir.yaml", "retention: 100ms"));
     let size = |name: &str| served.folder.path(".weir").join(name).metadata().unwrap().len();
     let start = |waits: bool| {
-        served.start_run("flow", &format!(r#"{{"waits":{waits},"load":"{}"}}"#, "x".repeat(MB as usize / 2)))
+        served.start_run("flow", &format!(r#"{{"waits":{waits},"load":"{}"}}"#, "x".repeat(MB as usize / 8)))
     };
     let unfinished = served.start_run("flow", r#"{"waits": true}"#);
     let await_pruning =
         || eventually("the pruning", || (served.runs() == [unfinished.as_str()]).then_some(()));
-    for _ in 0..8 {
-        (0..8).for_each(|_| _ = start(false));
-        assert!(size("store.db") < 8 * MB && size("store.db-wal") < 16 * MB);
+    for _ in 0..12 {
+        (0..4).for_each(|_| _ = start(false));
+        assert!(size("store.db") < 2 * MB && size("store.db-wal") < 8 * MB);
         await_pruning();
     }
 
     let burst: Vec<_> = (0..20).map(|_| start(true)).collect();
-    assert!(size("store.db") > 8 * MB);
+    start(false);
+    eventually("the store to grow", || (size("store.db") > 2 * MB).then_some(()));
     burst.iter().for_each(|run| served.signal(run, ""));
     await_pruning();
     eventually("the store to shrink", || (size("store.db") < MB).then_some(()));
@@ -61,7 +62,7 @@ pipeline: {output: {passes: number, last: number}}
 steps:
   - {type: map, set: {seen: []}}
   - type: loop
-    in: [21, 99958, 21]
+    in: [21, 19979, 20000, 20000, 20000, 19979, 21]
     item: passes
     steps:
       - type: repeat
@@ -69,14 +70,17 @@ steps:
         count: ${passes}
         steps:
           - &grow {type: map, set: {seen: '${append(seen, len(seen))}'}}
-          - {type: invoke, service: system.utils:Log, input: {message: 'pass ${len(seen)}.'}}
+          - &tell {type: invoke, service: system.utils:Log, input: {message: 'pass ${len(seen)}.'}}
           - {type: receive, signal: go}
       - {type: repeat, condition: passes > 21, count: '${passes}', steps: [*grow]}
+      - *tell
   - {type: map, set: {passes: '${len(seen)}', last: '${seen[99999]}'}}",
     );
     let (run, mut costs) = (served.start_run("flow", ""), Vec::new());
     for first in [1, 99_980] {
-        served.await_log(&format!("pass {first}."));
+        for pass in (20_000..first).step_by(20_000).chain([first]) {
+            served.await_log(&format!("pass {pass}."));
+        }
         served = served.restart();
         served.await_status(&run, "waiting");
         let before = served.bytes_written();
