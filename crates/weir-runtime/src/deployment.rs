@@ -8,8 +8,9 @@ use std::sync::Arc;
 use weir_model::{Code, FlowFile, Report, Settings};
 use weir_value::{Text, text};
 
+use crate::files::{read_flow, unreadable};
 use crate::stamp::Survey;
-use crate::{Project, Version, read_flow};
+use crate::{Project, Version};
 
 #[derive(Clone, Default)]
 pub struct Deployment {
@@ -51,7 +52,7 @@ impl Deployment {
             let name = &old.file().source().name;
             if !deployment.flows.contains_key(id)
                 && !served.contains(name)
-                && let Ok(file) = read_flow(Path::new(name.as_str()))
+                && let Some(file) = what_is_left_of(Path::new(name.as_str()))
             {
                 deployment.flows.insert(id.clone(), Arc::clone(old));
                 deployment.note([file.report]);
@@ -91,6 +92,14 @@ impl Deployment {
                 None => self.reports.push(report),
             }
         }
+    }
+}
+
+/// `None` only if the file has gone.
+fn what_is_left_of(path: &Path) -> Option<FlowFile> {
+    match read_flow(path) {
+        Ok(file) => Some(file),
+        Err(error) => (error.kind() != io::ErrorKind::NotFound).then(|| unreadable(path, &error)),
     }
 }
 

@@ -46,6 +46,13 @@ pub fn read_flow(path: &Path) -> io::Result<FlowFile> {
     Ok(weir_import::read(read_source(path)?, &Around { file: path, listings: &Listings::default() }))
 }
 
+/// Stands for a file that may be a flow, and cannot be read.
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> FlowFile {
+    let mut report = Report::new(Arc::new(Source::new(path.to_string_lossy(), "")));
+    report.add(Code::Syntax, (0..0).into(), text!("the file cannot be read: {error}"));
+    FlowFile { flow: Default::default(), report }
+}
+
 /// The flows below `folder`, broken ones too, in the order of their paths. Other YAML and JSON is left out.
 pub fn flow_files(folder: &Path) -> impl Iterator<Item = (PathBuf, io::Result<FlowFile>)> {
     flow_files_outside(folder, &[])

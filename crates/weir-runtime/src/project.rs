@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use weir_model::{Callee, Catalog, FlowFile, Name, Report, Settings, Source, Span};
 use weir_value::{Text, Value};
 
-use crate::files::{SETTINGS_FILE, data_folders, flow_files_outside, read_flow, read_source};
+use crate::files::{SETTINGS_FILE, data_folders, flow_files_outside, read_flow, read_source, unreadable};
 
 const FLOWS_FOLDER: &str = "flows";
 
@@ -95,7 +95,8 @@ impl Project {
     pub(crate) fn flows(&self) -> &BTreeMap<Text, Vec<Arc<FlowFile>>> {
         self.flows.get_or_init(|| {
             let mut flows = BTreeMap::<_, Vec<_>>::new();
-            for file in flow_files_outside(&self.root, &self.data).filter_map(|(_, file)| file.ok()) {
+            for (path, file) in flow_files_outside(&self.root, &self.data) {
+                let file = file.unwrap_or_else(|error| unreadable(&path, &error));
                 flows.entry(file.id()).or_default().push(Arc::new(file));
             }
             flows

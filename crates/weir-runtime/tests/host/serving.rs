@@ -114,3 +114,16 @@ async fn a_file_whose_run_has_been_pruned_starts_another_only_if_it_changes_or_c
     fs::rename(rig.path("away"), rig.path("inbox/returns")).unwrap();
     assert_eq!(rig.until_outputs(2).await, ["changes 2", "returns 1"].map(Value::from));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[cfg(unix)]
+async fn a_flow_whose_file_cannot_be_read_keeps_its_version_and_is_reported() {
+    let rig = Rig::new();
+    rig.deploy("Flow", TICKS);
+    let before = Deployment::load(rig.folder.path(), None).unwrap();
+    fs::remove_file(rig.path("Flow.yaml")).unwrap();
+    std::os::unix::fs::symlink("Flow.yaml", rig.path("Flow.yaml")).unwrap();
+    let after = Deployment::load(rig.folder.path(), Some(&before)).unwrap();
+    assert_eq!(after.flows["Flow"].id(), before.flows["Flow"].id());
+    assert!(after.reports[0].diagnostics()[0].message.contains("cannot be read"));
+}
