@@ -87,7 +87,8 @@ impl Host {
             flow: version.flow_id().clone(),
             version: version.id().clone(),
             created: now,
-            key: given_key.or(idempotency_key),
+            // A stranger may choose what a route computes, and must not take the key of a tick or a file.
+            key: given_key.or_else(|| idempotency_key.map(|key| text!("route {key}"))),
             seat: slot.map(|Slot { key, limit, overflow }| Seat {
                 key,
                 limit,

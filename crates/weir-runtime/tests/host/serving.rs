@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use weir_runtime::{Deployment, Serving};
+use weir_runtime::{Deployment, Key, Launch, Serving};
 use weir_store::{Query, Store};
 use weir_value::{Duration, Value};
 
-use crate::rig::Rig;
+use crate::rig::{Rig, parse};
 
 impl Rig {
     fn serve(&self) -> Serving {
@@ -126,4 +126,14 @@ async fn a_flow_whose_file_cannot_be_read_keeps_its_version_and_is_reported() {
     let after = Deployment::load(rig.folder.path(), Some(&before)).unwrap();
     assert_eq!(after.flows["Flow"].id(), before.flows["Flow"].id());
     assert!(after.reports[0].diagnostics()[0].message.contains("cannot be read"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_key_of_a_request_never_stands_for_that_of_another_trigger() {
+    let rig = Rig::new();
+    let flow = rig.deploy("Flow", "{triggers: [{type: http, path: /in, idempotencyKey: id}], steps: []}");
+    for key in [Key::OfTrigger(0), Key::Given("tick 1".into())] {
+        let launch = Launch { key, ..Launch::new(flow.clone(), parse(r#"{"id": "tick 1"}"#)) };
+        assert!(rig.host.launch(launch).await.unwrap().is_new);
+    }
 }
