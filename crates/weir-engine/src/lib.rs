@@ -21,4 +21,4 @@ pub use protocol::{
     Call, CallId, ComponentProgress, Effect, Ending, Event, Moment, Reply, Signal, StepEnded, StepStatus,
     Subscription, Turn, Watch, Workers,
 };
-pub use run::{LoadError, Run, Start};
+pub use run::{LoadError, Pauses, Position, Run, Start};

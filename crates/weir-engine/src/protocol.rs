@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use weir_model::Session;
 use weir_value::{Object, Result, Text, Time, Value};
 
-use crate::{Failure, Place};
+use crate::{Failure, Pauses, Place};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CallId(pub(crate) u64);
@@ -15,6 +15,8 @@ pub enum Event {
     CallFinished(CallId, Result<Object>),
     CancelRequested,
     Signalled(Signal),
+    /// Paused steps may start, and these are the pauses from now on.
+    Continued(Pauses),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -132,6 +134,10 @@ pub struct StepEnded {
     /// For a durable run: the pipeline before and after, [abridged](Value::abridged). Otherwise null.
     pub input: Value,
     pub output: Value,
+    /// For a durable run, where they apply: its `retries`, the `next` of a state, its outgoing `links` by
+    /// their targets, and the counts of a stream's `components`. Otherwise null.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub details: Value,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -33,6 +33,8 @@ record! {
         optional "tls" => tls: Option<Tls>,
         /// Lets the pages of other sites call the server.
         optional "cors" => cors: Option<Cors>,
+        /// Whether the [designer](designer.md) and the API may change the files of flows. Default: true.
+        optional "editing" => editing: Option<bool>,
         /// The time that requests and calls under way get when the server is told to stop. Default: `10s`.
         optional "shutdownGrace" => shutdown_grace: Option<Period>,
     }

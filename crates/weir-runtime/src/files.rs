@@ -91,12 +91,7 @@ pub(crate) fn walk(folder: &Path, skipped: &[PathBuf]) -> impl Iterator<Item = P
         may_be && entry.path().canonicalize().is_ok_and(|real| skipped.contains(&real))
     };
     let is_wanted = move |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.')
-                || SKIPPED_FOLDERS.contains(&&*name)
-                || name == SETTINGS_FILE
-                || is_skipped(entry))
+        entry.depth() == 0 || !(is_left_out(&entry.file_name().to_string_lossy()) || is_skipped(entry))
     };
     WalkDir::new(folder)
         .sort_by_file_name()
@@ -106,6 +101,11 @@ pub(crate) fn walk(folder: &Path, skipped: &[PathBuf]) -> impl Iterator<Item = P
         .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
 }
 
-fn has_extension(path: &Path, among: &[&str]) -> bool {
+/// Whether no flow is looked for in a file or folder of this name.
+pub(crate) fn is_left_out(name: &str) -> bool {
+    name.starts_with('.') || SKIPPED_FOLDERS.contains(&name) || name == SETTINGS_FILE
+}
+
+pub(crate) fn has_extension(path: &Path, among: &[&str]) -> bool {
     path.extension().is_some_and(|found| among.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

@@ -3,6 +3,7 @@
 mod clock;
 mod deployment;
 mod driver;
+mod editing;
 mod files;
 mod host;
 mod neighbours;
@@ -16,12 +17,14 @@ mod version;
 
 pub use deployment::Deployment;
 pub use driver::{Driver, Observer};
+pub use editing::{Checked, Content, EditError, Editor};
 pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};
 pub use host::{
-    Answer, Host, Key, Launch, Launched, Listener, Notice, Policy, Record, Refusal, Until, status_of,
+    Answer, Host, Key, Launch, Launched, Listener, Notice, Policy, Record, Refusal, Tallies, Tally, Until,
+    status_of,
 };
 pub use project::Project;
-pub use serving::Serving;
+pub use serving::{Reloader, Serving};
 pub use version::Version;
 pub use weir_engine::Reply;
 pub use weir_store::Addressee;

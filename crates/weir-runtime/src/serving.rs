@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use tokio::sync::watch;
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::{JoinSet, spawn_blocking};
-use tokio::time::sleep;
+use tokio::time::timeout;
 use weir_value::Duration;
 
 use crate::polling::rest_after;
@@ -23,23 +23,50 @@ const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Dropping it ends the reloading and the triggers. The runs are the host's, and go on.
 pub struct Serving {
-    deployments: watch::Receiver<Arc<Deployment>>,
+    reloader: Reloader,
     _tasks: JoinSet<()>,
+}
+
+/// For whoever has changed a file, and must know when the change is served.
+#[derive(Clone)]
+pub struct Reloader {
+    deployments: watch::Receiver<Arc<Deployment>>,
+    requests: mpsc::UnboundedSender<Request>,
+}
+
+/// Dropping it answers it.
+type Request = oneshot::Sender<()>;
+
+impl Reloader {
+    /// Returns when the project has been loaded again.
+    pub async fn reload(&self) {
+        let (request, answer) = oneshot::channel();
+        _ = self.requests.send(request);
+        _ = answer.await;
+    }
+
+    pub fn latest(&self) -> Arc<Deployment> {
+        Arc::clone(&self.deployments.borrow())
+    }
 }
 
 impl Serving {
     /// `deployment` has been loaded from `root`. Needs a Tokio runtime.
     pub fn start(root: PathBuf, host: Host, deployment: Deployment) -> Self {
         let (deployed, deployments) = watch::channel(Arc::new(deployment));
-        let mut tasks = JoinSet::new();
+        let ((requests, requested), mut tasks) = (mpsc::unbounded_channel(), JoinSet::new());
         tasks.spawn(triggers::supervise(host.clone(), deployments.clone()));
-        tasks.spawn(follow_edits(root.into(), host, deployed));
-        Self { deployments, _tasks: tasks }
+        tasks.spawn(follow_edits(root.into(), host, deployed, requested));
+        Self { reloader: Reloader { deployments, requests }, _tasks: tasks }
     }
 
     /// The one that is served now, and each that follows.
     pub fn deployments(&self) -> watch::Receiver<Arc<Deployment>> {
-        self.deployments.clone()
+        self.reloader.deployments.clone()
+    }
+
+    pub fn reloader(&self) -> Reloader {
+        self.reloader.clone()
     }
 }
 
@@ -47,11 +74,17 @@ impl Serving {
 #[error("the project cannot be read, so its flows stay as they were: {0}")]
 struct Unreadable(io::Error);
 
-async fn follow_edits(root: Arc<Path>, host: Host, deployed: watch::Sender<Arc<Deployment>>) {
+async fn follow_edits(
+    root: Arc<Path>,
+    host: Host,
+    deployed: watch::Sender<Arc<Deployment>>,
+    mut requested: mpsc::UnboundedReceiver<Request>,
+) {
     let mut loaded = Arc::clone(&deployed.borrow());
     let (mut took, mut is_readable) = (Duration::ZERO, true);
     loop {
-        sleep(rest_after(took)).await;
+        let request = timeout(rest_after(took), requested.recv()).await.ok().flatten();
+        let look = if request.is_some() { load } else { look };
         let (root, last) = (Arc::clone(&root), Arc::clone(&loaded));
         let looked = spawn_blocking(move || look(&root, &last)).await;
         match looked.unwrap_or_else(|panic| Err(panic.into())) {
@@ -72,6 +105,11 @@ enum Look {
     /// With the time that it took to see that.
     Unchanged(Duration),
     Changed(Arc<Deployment>),
+}
+
+/// A change that is announced is complete, and needs no time to settle.
+fn load(root: &Path, last: &Deployment) -> io::Result<Look> {
+    Deployment::load(root, Some(last)).map(|next| Look::Changed(Arc::new(next)))
 }
 
 fn look(root: &Path, last: &Deployment) -> io::Result<Look> {

@@ -42,7 +42,8 @@ impl Version {
     pub fn new(program: Program) -> Self {
         let files = program.files().map(|(file, is_called_by_id)| BundledFile {
             name: file.source().name.clone(),
-            text: as_weir_flow(file),
+            // An imported flow is kept as it was translated, so a change to its importer cannot move its steps.
+            text: translation(file).unwrap_or_else(|| file.source().text.clone()),
             is_called_by_id,
         });
         let stored = weir_value::encode(&Bundle { files: files.collect(), vars: program.vars().clone() });
@@ -90,6 +91,11 @@ impl Version {
         self.file.flow.durable != Some(false)
     }
 
+    /// Another product's flow as a Weir flow.
+    pub fn translation(&self) -> Option<String> {
+        translation(&self.file)
+    }
+
     pub fn program(&self) -> &Program {
         &self.program
     }
@@ -99,14 +105,12 @@ impl Version {
     }
 }
 
-/// An imported flow is kept as it was translated, so a change to its importer cannot move its steps.
-fn as_weir_flow(file: &FlowFile) -> String {
+/// `None` if the file's own text is a Weir flow.
+pub(crate) fn translation(file: &FlowFile) -> Option<String> {
     let Source { name, text } = &**file.source();
     let is_yaml = name.ends_with(".yaml") || name.ends_with(".yml");
-    match is_yaml || FlowFile::parse(Source::new(name, text)).flow == file.flow {
-        true => text.clone(),
-        false => document::to_yaml(&file.flow.write()),
-    }
+    let is_own = is_yaml || FlowFile::parse(Source::new(name, text)).flow == file.flow;
+    (!is_own).then(|| document::to_yaml(&file.flow.write()))
 }
 
 struct Restored {

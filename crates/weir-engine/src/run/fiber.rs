@@ -121,6 +121,8 @@ pub(crate) enum Wait {
         owner: FiberId,
         index: usize,
     },
+    /// Before a step, until somebody lets the run continue.
+    Pause,
     AnyChild,
     /// For a child to end, for mail, or for a timer, which the frame has to stop.
     News(Option<Timer>),

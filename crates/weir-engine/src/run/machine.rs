@@ -62,6 +62,8 @@ pub(crate) struct Machine<'t> {
     pub(super) here: NodeId,
     /// A durable run's history leaves out what streams do for each message.
     pub(super) is_tracing: bool,
+    /// For the report of the step that is ending.
+    pub(super) details: Option<Object>,
     pub(super) work: Cell<u64>,
     pub(super) interruption: Cell<Option<Interruption>>,
 }
@@ -85,6 +87,7 @@ impl<'t> Machine<'t> {
             effects,
             here: NodeId(0),
             is_tracing,
+            details: None,
             work,
             interruption,
         }
@@ -134,6 +137,10 @@ impl<'t> Machine<'t> {
         // The branches of a fork all start together, so even one that is stopped at once has started.
         if self.is_tracing && node.is_traced && (!is_stopping || self.fiber.frames.is_empty()) {
             self.push(Progress::Traced(self.run.now, self.pipeline_for_history()));
+            if self.is_to_pause() {
+                self.push(Progress::Paused);
+                return Ok(Next::Wait(Wait::Pause));
+            }
         }
         if is_stopping { Ok(Next::End(Outcome::Cancelled)) } else { node.op.start(self) }
     }
@@ -147,6 +154,7 @@ impl<'t> Machine<'t> {
                 self.trace(started, input, &outcome);
                 outcome.failure().into_iter().for_each(|failure| self.note_setback(failure));
             }
+            Progress::Paused => return self.end_pause(),
             Progress::Scoped(outer) => self.leave_scope(outer),
             Progress::Draining(verdict) => return Ok(self.drained(*verdict)),
             Progress::Compensating(compensation) => {

@@ -11,6 +11,7 @@ mod lineage;
 mod links;
 mod machine;
 mod mail;
+mod pauses;
 mod saved;
 mod scheduler;
 mod scopes;
@@ -28,6 +29,7 @@ use fiber::{Fiber, FiberId};
 pub(crate) use lineage::Lineage;
 pub(crate) use machine::{Attempt, Machine};
 pub(crate) use mail::{Mail, Parcel, Sender};
+pub use pauses::{Pauses, Position};
 pub use saved::LoadError;
 pub(crate) use scopes::{ScopeId, ScopeKind};
 use serde::{Deserialize, Serialize};
@@ -87,6 +89,8 @@ pub struct Run {
     setback: Option<Box<Self>>,
     /// Whether work has been undone since then, so that there is no going on.
     has_undone: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pauses: Option<Box<Pauses>>,
     ending: Option<Ending>,
 }
 

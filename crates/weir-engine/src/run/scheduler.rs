@@ -9,7 +9,7 @@ use super::fiber::{EndedChild, Fiber, FiberId};
 use super::machine::{Interruption, Machine, Pause, SLICE, Surroundings};
 use super::{Next, Outcome, Run, Timer, Wait};
 use crate::steps::Progress;
-use crate::{Effect, Ending, Event, Moment, Program, Turn};
+use crate::{Effect, Ending, Event, Moment, Pauses, Program, Turn};
 
 /// Ready fibers, in document order. One that has used a whole slice waits for the next lap, so that it
 /// cannot starve those after it.
@@ -36,7 +36,11 @@ impl Run {
     pub fn deliver(&mut self, program: &Program, event: Event, effects: &mut Vec<Effect>) {
         match event {
             Event::CancelRequested if self.ending.is_some() => {}
-            Event::CancelRequested => self.cancel(Self::ROOT, effects),
+            Event::CancelRequested => {
+                self.cancel(Self::ROOT, effects);
+                self.continue_with(Pauses::default());
+            }
+            Event::Continued(pauses) => self.continue_with(pauses),
             Event::CallFinished(call, result) => self.finish_call(program, call, result, effects),
             Event::Signalled(signal) => self.hear(signal, effects),
         }
@@ -193,7 +197,7 @@ impl Run {
                 self.calls.remove(&call);
                 effects.push(Effect::CancelCall(call));
             }
-            Wait::Link { .. } | Wait::AnyChild | Wait::News(_) | Wait::Room(_) => {}
+            Wait::Link { .. } | Wait::Pause | Wait::AnyChild | Wait::News(_) | Wait::Room(_) => {}
             Wait::LastChild => return false,
         }
         true

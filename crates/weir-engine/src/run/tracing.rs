@@ -26,7 +26,27 @@ impl Machine<'_> {
         let Site { place, type_name, .. } = self.site();
         let (place, type_name, ended) = (place.clone(), (*type_name).into(), self.run.now);
         let output = if status == StepStatus::Succeeded { self.pipeline_for_history() } else { Value::Null };
-        self.record_trace(StepEnded { place, type_name, status, started, ended, failure, input, output });
+        let details = self.details.take().into();
+        self.record_trace(StepEnded {
+            place,
+            type_name,
+            status,
+            started,
+            ended,
+            failure,
+            input,
+            output,
+            details,
+        });
+    }
+
+    /// Adds to what the history will say of the step that is ending.
+    #[inline]
+    pub(crate) fn note_detail(&mut self, name: &str, detail: impl FnOnce(&mut Self) -> Value) {
+        if self.is_tracing && self.run.is_durable {
+            let detail = detail(self);
+            self.details.get_or_insert_default().insert(name, detail);
+        }
     }
 
     /// Reports the end of a step, unless a look-ahead of `stages` around it holds that back.

@@ -15,7 +15,8 @@ pub(crate) struct Linked {
     incoming: Vec<(LinkRef, Option<Text>)>,
     join: Option<Formula>,
     suppresses_failure: bool,
-    outgoing: Vec<(LinkRef, Option<Formula>)>,
+    /// Each with the name of its target, and its condition.
+    outgoing: Vec<(LinkRef, Text, Option<Formula>)>,
     /// Its own outgoing links, and those of every step inside it.
     leaving: Vec<LinkRef>,
     body: NodeId,
@@ -37,7 +38,11 @@ impl Linked {
             return body;
         }
         let transition = |(link, declared): &(LinkRef, Link)| {
-            (*link, declared.condition.as_ref().map(|test| compiler.expression(test)))
+            (
+                *link,
+                declared.to.value.clone(),
+                declared.condition.as_ref().map(|test| compiler.expression(test)),
+            )
         };
         let outgoing = ends.outgoing.iter().map(transition).collect();
         let suppresses_failure = compiler.within.suppressed_join_failure;
@@ -98,10 +103,14 @@ impl Linked {
 
     fn leave(&self, machine: &mut Machine<'_>, outcome: Outcome) -> Attempt {
         if let Outcome::Done = outcome {
-            for (link, condition) in &self.outgoing {
+            for (link, _, condition) in &self.outgoing {
                 let value = condition.as_ref().map_or(Ok(true), |condition| machine.test(condition))?;
                 machine.set_link(*link, value);
             }
+            machine.note_detail("links", |machine| {
+                let links = self.outgoing.iter().map(|(link, to, _)| (to, machine.link_value(*link)));
+                links.collect::<Object>().into()
+            });
         }
         if outcome.is_good() {
             machine.kill_links(&self.leaving);

@@ -59,6 +59,8 @@ macro_rules! operations {
         pub(crate) enum Progress {
             /// When the step started and, for the history, on what.
             Traced(Time, Value),
+            /// The step has yet to start.
+            Paused,
             /// The scope to return to.
             Scoped(ScopeId),
             /// Stops from further down the stack wait until this frame has gone.

@@ -59,22 +59,32 @@ impl Retry {
                 return machine.enter(Progress::Retry(Attempts { retries, is_pausing: false }), self.body);
             }
             Outcome::Failed(failure) => failure,
-            other => return Ok(Next::End(other)),
+            other => return Ok(end(machine, &retries, other)),
         };
         let filters = self.policies.iter().map(|policy| &policy.filter);
-        let Some(position) = ErrorFilter::first(filters, machine, &failure)? else { return Err(failure) };
+        let Some(position) = ErrorFilter::first(filters, machine, &failure)? else {
+            return Ok(end(machine, &retries, Outcome::Failed(failure)));
+        };
         let policy = &self.policies[position];
         retries.resize(self.policies.len(), 0);
         // What is too large once is too large again.
         let is_futile = policy.filter.codes.is_none() && failure.fault().code() == code::TOO_LARGE;
         if is_futile || i64::from(retries[position]) >= machine.setting(&policy.count)? {
-            return Err(failure);
+            return Ok(end(machine, &retries, Outcome::Failed(failure)));
         }
         let pause = policy.pause(machine, retries[position], failure.fault())?;
         retries[position] = retries[position].saturating_add(1);
         machine.push(Progress::Retry(Attempts { retries, is_pausing: true }));
         Ok(machine.sleep(pause))
     }
+}
+
+fn end(machine: &mut Machine<'_>, retries: &[u32], outcome: Outcome) -> Next {
+    let total: u64 = retries.iter().copied().map(u64::from).sum();
+    if total > 0 {
+        machine.note_detail("retries", |_| total.into());
+    }
+    Next::End(outcome)
 }
 
 impl Policy {

@@ -140,6 +140,10 @@ impl States {
             Phase::Working { started, outer } if outcome.is_good() => {
                 match machine.at(state.body, |machine| state.finish(machine, outer)) {
                     Ok(next) => {
+                        machine.note_detail("next", |machine| {
+                            let place = next.map(|next| &machine.program[self.states[next].body].site.place);
+                            place.and_then(|place| place.name.as_ref()).into()
+                        });
                         machine.trace_part(state.body, started, || Outcome::Done);
                         next
                     }

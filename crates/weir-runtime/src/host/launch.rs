@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
-use weir_engine::{Admission, Effect, Run, Slot, Start, Turn};
+use weir_engine::{Admission, Effect, Event, Pauses, Run, Slot, Start, Turn};
 use weir_model::Overflow;
 use weir_store::{Created, NewRun, RunId, Seat, Status};
 use weir_value::{Text, Value, text};
@@ -28,6 +28,8 @@ pub struct Launch {
     pub marks: Vec<(Text, Value)>,
     /// Whether it queues even if the flow's `concurrency` would skip it. Only for a durable run.
     pub must_run: bool,
+    /// With these, even if there are none yet, the run is recorded.
+    pub pauses: Option<Pauses>,
     pub until: Until,
 }
 
@@ -51,14 +53,24 @@ pub struct Launched {
 impl Launch {
     pub fn new(version: Arc<Version>, input: Value) -> Self {
         let (trigger, request, marks, must_run) = Default::default();
-        Self { version, input, trigger, request, key: Key::None, marks, must_run, until: Until::Recorded }
+        Self {
+            version,
+            input,
+            trigger,
+            request,
+            key: Key::None,
+            marks,
+            must_run,
+            pauses: None,
+            until: Until::Recorded,
+        }
     }
 }
 
 impl Host {
     /// Once a run has begun to act, dropping this does not stop it.
     pub async fn launch(&self, launch: Launch) -> Result<Launched, Refusal> {
-        let Launch { version, input, trigger, request, key, marks, must_run, until } = launch;
+        let Launch { version, input, trigger, request, key, marks, must_run, pauses, until } = launch;
         if self.0.presences.order() != Order::Work {
             return Err(Refusal::Stopping);
         }
@@ -71,10 +83,17 @@ impl Host {
         };
         let computes_key =
             position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
-        let is_durable = version.is_durable() || given_key.is_some() || computes_key || !marks.is_empty();
+        let is_durable = version.is_durable()
+            || given_key.is_some()
+            || computes_key
+            || !marks.is_empty()
+            || pauses.is_some();
         let journal = is_durable.then(|| Journal::new(id, now, &input));
         let start = Start { id: text!("{id}"), input, now, tracing: false, is_durable, trigger, request };
         let mut run = Run::new(program, start);
+        if let Some(pauses) = pauses {
+            run.deliver(program, Event::Continued(pauses), &mut Vec::new());
+        }
         let admission = run.admission(program, Lookout::new(None).moment(now), position);
         let Admission { idempotency_key, slot } = admission.map_err(Refusal::Input)?;
 

@@ -7,6 +7,7 @@ mod callers;
 mod calls;
 mod dispatch;
 mod gates;
+mod inspection;
 mod journal;
 mod launch;
 mod lookout;
@@ -20,6 +21,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use callers::{Answer, Until};
+pub use inspection::{Tallies, Tally};
 pub use launch::{Key, Launch, Launched};
 pub use notice::{Listener, Notice};
 pub use records::Record;

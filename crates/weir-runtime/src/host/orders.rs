@@ -27,7 +27,12 @@ impl Host {
         }
     }
 
-    async fn post(&self, to: Addressee, signal: Option<Text>, data: Vec<u8>) -> Result<(), Refusal> {
+    pub(super) async fn post(
+        &self,
+        to: Addressee,
+        signal: Option<Text>,
+        data: Vec<u8>,
+    ) -> Result<(), Refusal> {
         match self.0.store.post(to, signal, data, self.now()).await? {
             Posted::To(run) => self.rouse(run),
             Posted::Kept => {}

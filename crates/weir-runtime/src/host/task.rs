@@ -10,6 +10,7 @@ use weir_store::{Commit, Committed, Created, Hold, Letter, NewRun, RunId, Status
 use weir_value::{Duration, Time};
 
 use super::calls::Calls;
+use super::inspection::CONTINUE;
 use super::journal::Journal;
 use super::lookout::Lookout;
 use super::presence::{Order, Presence};
@@ -169,7 +170,13 @@ impl Task {
             }
             let signalled =
                 |name| Signal { name, data: rmp_serde::from_slice(&data).unwrap_or_default(), subscription };
-            let event = signal.map(signalled).map_or(Event::CancelRequested, Event::Signalled);
+            let event = match signal {
+                None => Event::CancelRequested,
+                Some(name) if name == CONTINUE => {
+                    Event::Continued(rmp_serde::from_slice(&data).unwrap_or_default())
+                }
+                Some(name) => Event::Signalled(signalled(name)),
+            };
             self.run.deliver(self.version.program(), event, &mut self.effects);
             journal.note_letter_taken(number);
         }

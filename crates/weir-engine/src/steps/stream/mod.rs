@@ -150,6 +150,7 @@ impl Stream {
 
     /// Whatever has not been published is dropped with its session.
     fn end(&self, machine: &mut Machine<'_>, state: Flowing, verdict: Outcome) -> Next {
+        machine.note_detail("components", |_| self.counts(&state));
         // Spools are about to go, and no earlier checkpoint could be resumed without them.
         if state.stations.iter().any(|station| station.files.iter().count() > 0) {
             machine.request_commit();
