@@ -1,12 +1,13 @@
 //! What all requests share, and which part of the server answers each.
 
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use hyper::body::Incoming;
+use hyper::header::ACCEPT;
 use hyper::http::request::Parts;
 use weir_model::Trigger;
-use weir_runtime::{Deployment, Host};
+use weir_runtime::{Host, Reloader};
 
 use crate::connections::Turns;
 use crate::cors::Cors;
@@ -16,7 +17,7 @@ use crate::response::Response;
 use crate::site::Site;
 use crate::telemetry::Telemetry;
 use crate::token::Token;
-use crate::{api, routes};
+use crate::{DESIGNER_PATH, api, designer, routes};
 
 pub(crate) struct App {
     pub root: PathBuf,
@@ -27,6 +28,12 @@ pub(crate) struct App {
     pub telemetry: Arc<Telemetry>,
     /// Replaced whole, so that no request finds it half way between two deployments.
     pub site: RwLock<Arc<Site>>,
+    pub reloader: Reloader,
+    pub allows_editing: bool,
+    /// Held while a file is compared with its revision and changed.
+    pub editing: tokio::sync::Mutex<()>,
+    /// Held while the site is brought up to date.
+    pub deploying: Mutex<()>,
 }
 
 impl App {
@@ -34,8 +41,13 @@ impl App {
         Arc::clone(&self.site.read().unwrap_or_else(PoisonError::into_inner))
     }
 
-    pub(crate) fn deploy(&self, deployment: Arc<Deployment>) {
-        let previous = self.site();
+    /// Serves the latest deployment, unless it does already.
+    pub(crate) fn deploy(&self) {
+        let _alone = self.deploying.lock().unwrap_or_else(PoisonError::into_inner);
+        let (previous, deployment) = (self.site(), self.reloader.latest());
+        if Arc::ptr_eq(&previous.deployment, &deployment) {
+            return;
+        }
         let site = Arc::new(previous.followed_by(deployment));
         *self.site.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&site);
         self.telemetry.deployed(&site, Some(&previous));
@@ -59,11 +71,20 @@ impl App {
         problem.into_response()
     }
 
+    /// Whether a browser asks for `/`, and no flow has taken that.
+    fn is_for_front_door(&self, head: &Parts) -> bool {
+        let wants_page =
+            || head.headers.get(ACCEPT).is_some_and(|types| types.as_bytes().starts_with(b"text/html"));
+        head.uri.path() == "/" && wants_page() && self.site().router.find(&head.method, "/").is_err()
+    }
+
     async fn dispatch(&self, head: &Parts, body: Unread<'_>) -> Result {
-        match Trigger::reserved_for_server(head.uri.path()).is_some() {
+        match Trigger::reserved_for_server(head.uri.path()) {
+            Some(DESIGNER_PATH) => designer::answer(head),
             // Boxed, so that a route's requests do not move the API's larger state about.
-            true => Box::pin(api::answer(self, head, body)).await,
-            false => routes::answer(self, head, body).await,
+            Some(_) => Box::pin(api::answer(self, head, body)).await,
+            None if self.is_for_front_door(head) => Ok(designer::redirect()),
+            None => routes::answer(self, head, body).await,
         }
     }
 }

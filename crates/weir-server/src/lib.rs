@@ -7,6 +7,7 @@ mod api;
 mod app;
 mod connections;
 mod cors;
+mod designer;
 mod home;
 mod problem;
 mod repoll;
@@ -21,6 +22,7 @@ mod tls;
 mod token;
 mod views;
 
+pub use designer::DESIGNER_PATH;
 pub use home::Home;
 pub use server::{Server, Setup, StartError};
 pub use telemetry::{Level, LogSink};

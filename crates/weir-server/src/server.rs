@@ -21,7 +21,7 @@ use crate::request::Intake;
 use crate::site::Site;
 use crate::telemetry::{Level, Log, Telemetry, Traces};
 use crate::token::Token;
-use crate::{Home, LogSink, tls};
+use crate::{DESIGNER_PATH, Home, LogSink, tls};
 
 /// For the last answers and spans, once the runs are safe.
 const LAST_WORDS: Duration = Duration::from_secs(1);
@@ -116,6 +116,10 @@ impl Server {
             intake: Intake::new(settings.limits.body()),
             telemetry,
             site: RwLock::new(Arc::new(site)),
+            reloader: serving.reloader(),
+            allows_editing: settings.server.editing != Some(false),
+            editing: Default::default(),
+            deploying: Default::default(),
         });
         tokio::spawn(follow(Arc::clone(&app), deployments, settings.clone()));
         let closing = watch::Sender::new(false);
@@ -132,6 +136,11 @@ impl Server {
 
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// The designer's address with the token in its fragment, which a browser sends nowhere.
+    pub fn sign_in_link(&self) -> String {
+        format!("{}{DESIGNER_PATH}/#token={}", self.url, self.app.token.for_link())
     }
 
     /// Requests under way get half of the grace, and then the calls of runs get what is left.
@@ -197,7 +206,7 @@ async fn follow(app: Arc<App>, mut deployments: watch::Receiver<Arc<Deployment>>
                 let message = "the server's settings in weir.yaml have changed, and wait for its next start";
                 app.telemetry.log.write(Level::Warn, message, Value::default);
             }
-            app.deploy(deployment);
+            app.deploy();
         }
     };
     tokio::select! {

@@ -1,7 +1,10 @@
 //! The secret that opens the API, and every route that is not public.
 
+use std::fmt::Display;
+
 use hyper::HeaderMap;
 use hyper::header::AUTHORIZATION;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use subtle::ConstantTimeEq;
 
 use crate::problem::{Problem, Result};
@@ -15,6 +18,10 @@ impl Token {
     pub(crate) fn new(secret: String) -> Option<Self> {
         let is_sendable = !secret.is_empty() && secret.bytes().all(|byte| byte.is_ascii_graphic());
         is_sendable.then_some(Self(secret))
+    }
+
+    pub(crate) fn for_link(&self) -> impl Display {
+        utf8_percent_encode(&self.0, NON_ALPHANUMERIC)
     }
 
     pub(crate) fn check(&self, headers: &HeaderMap) -> Result<()> {

@@ -57,6 +57,7 @@ pub(crate) fn step(step: &StepEnded) -> Value {
         "started" => step.started,
         "ms" => milliseconds(step.ended.since(step.started)),
         "error" => step.failure.as_ref().map(failure),
+        "details" => &step.details,
     }
 }
 

@@ -1,17 +1,17 @@
 //! `weir serve`
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use weir_model::Report;
 use weir_runtime::{Deployment, SETTINGS_FILE};
-use weir_server::{Home, Server, Setup, TOKEN_VARIABLE};
+use weir_server::{DESIGNER_PATH, Home, Server, Setup, TOKEN_VARIABLE};
 
 use super::Stop;
 use crate::{log, render};
 
-/// Serves a project: the triggers of its flows, and the API.
+/// Serves a project: the triggers of its flows, the API and the designer.
 #[derive(Args)]
 #[command(
     after_help = "The token is WEIR_TOKEN, or else is made on the first start and kept in DIR/.weir/token."
@@ -54,8 +54,14 @@ impl Serve {
             let told_to_stop = told_to_stop().map_err(Stop::failed)?;
             let server = Server::start(Setup { root, deployment, listen, store, log }).await;
             let server = server.map_err(Stop::refused)?;
+            // What is not a terminal may be a log, which must not get the token.
+            let link = match io::stdout().is_terminal() {
+                true => server.sign_in_link(),
+                false => format!("{}{DESIGNER_PATH}/", server.url()),
+            };
             // Nobody need be reading.
             let _ = writeln!(io::stdout(), "Listening on {} with the token in {token}", server.url());
+            let _ = writeln!(io::stdout(), "The designer is at {link}");
             told_to_stop.await;
             server.stop().await;
             Ok(())

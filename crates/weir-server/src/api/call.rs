@@ -78,6 +78,11 @@ impl<'a> Call<'a> {
         self.required("run")?.parse().map_err(|_| Refusal::NoSuchRun.into())
     }
 
+    pub(super) fn require_editing(&self) -> Result<()> {
+        let refusal = || Problem::new(StatusCode::FORBIDDEN, "editing is turned off by `server.editing`");
+        self.app.allows_editing.ok_or_else(refusal)
+    }
+
     /// The body, whatever type it claims to have. `None` if there is none.
     pub(super) async fn json(&mut self) -> Result<Option<Value>> {
         let body = self.body.read(self.head).await?;

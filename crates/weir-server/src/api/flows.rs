@@ -44,7 +44,7 @@ pub(super) async fn get(call: Call<'_>) -> Result {
     };
     let source = version.file().source();
     let diagnostics = site.reports.get(&source.name).map(views::diagnostics).unwrap_or_default();
-    let details = object! {"source" => source.text.as_str(), "diagnostics" => diagnostics};
+    let details = object! {"source" => source.text.as_str(), "translation" => version.translation(), "diagnostics" => diagnostics};
     ok(&views::joined(summary(&call, &site, &version), details))
 }
 

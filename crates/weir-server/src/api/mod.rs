@@ -1,8 +1,12 @@
 //! The server's own paths. `openapi.yaml` declares them.
 
 mod call;
+mod catalog;
+mod files;
 mod flows;
+mod inspection;
 mod operations;
+mod preview;
 mod runs;
 
 use hyper::header::{CACHE_CONTROL, HeaderValue};
@@ -43,6 +47,17 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
         "retryRun" => runs::retry(call).await,
         "cancelRun" => runs::cancel(call).await,
         "signalRun" | "signalKey" => runs::signal(call).await,
+        "getPosition" => inspection::position(call).await,
+        "tallySteps" => inspection::tally(call).await,
+        "continueRun" => inspection::go_on(call).await,
+        "getCatalog" => catalog::get(&call),
+        "readFile" => files::read(&call),
+        "writeFile" => files::write(call).await,
+        "deleteFile" => files::delete(call).await,
+        "moveFile" => files::rename(call).await,
+        "convertFile" => files::convert(call).await,
+        "checkFile" => files::check(call).await,
+        "preview" => preview::evaluate(call).await,
         "followEvents" => events(&call),
         other => unreachable!("`{other}` is declared but not served"),
     }?;

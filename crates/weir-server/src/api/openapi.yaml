@@ -80,6 +80,10 @@ paths:
       parameters:
         - *flow
         - {name: wait, in: query, description: Whether to answer only when the run has ended., schema: {type: boolean, default: false}}
+        - name: pauses
+          in: query
+          description: Where the run pauses. With this, even if it is `{}`, the run is recorded.
+          content: &pauses {application/json: {schema: {$ref: "#/components/schemas/Pauses"}}}
         - {name: Idempotency-Key, in: header, description: A key that the flow has had before gives that first run., schema: {type: string}}
       requestBody: {description: "The input. Default: `{}`.", content: &anyJson {application/json: {schema: {}}}}
       responses:
@@ -142,6 +146,40 @@ paths:
         "202": {description: The order is recorded., content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
         default: *problem
 
+  /api/v1/runs/{run}/tally:
+    get:
+      operationId: tallySteps
+      summary: What a stretch of a run's history adds up to, for each step
+      parameters:
+        - *runId
+        - {name: from, in: query, description: The `end` of the stretch before., schema: {type: integer, default: 0}}
+      responses:
+        "200":
+          description: Of up to 20,000 entries.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Tallies"}}}
+        default: *problem
+
+  /api/v1/runs/{run}/position:
+    get:
+      operationId: getPosition
+      summary: Where a run stands, as of its last commit
+      parameters: [*runId]
+      responses:
+        "200":
+          description: It is empty if the run has ended.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Position"}}}
+        default: *problem
+
+  /api/v1/runs/{run}/continue:
+    post:
+      operationId: continueRun
+      summary: Lets a run go on if it is paused, and sets where it pauses next
+      parameters: [*runId]
+      requestBody: {description: "Default: nowhere.", content: *pauses}
+      responses:
+        "202": {description: The order is recorded., content: *run}
+        default: *problem
+
   /api/v1/runs/{run}/signals/{name}:
     post:
       operationId: signalRun
@@ -163,6 +201,84 @@ paths:
         - {name: key, in: query, required: true, description: The `key` of the `receive` step., schema: {type: string}}
       requestBody: *signalData
       responses: *signalled
+
+  /api/v1/catalog:
+    get:
+      operationId: getCatalog
+      summary: The steps, services and functions that flows are made of
+      responses:
+        "200":
+          description: Their declarations.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Catalog"}}}
+        default: *problem
+
+  /api/v1/file:
+    get:
+      operationId: readFile
+      summary: The text of a flow's file
+      parameters:
+        - &filePath {name: path, in: query, required: true, description: From the project's folder., schema: {type: string}}
+      responses: &fileResponses
+        "200":
+          description: The file as it is now.
+          content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
+        default: *problem
+    put:
+      operationId: writeFile
+      summary: Saves a flow's file, and answers when that is served
+      parameters:
+        - *filePath
+        - {name: revision, in: query, description: "The one that was read; any other file is a 409. Default: the file must be new.", schema: {type: string}}
+      requestBody: &fileText
+        required: true
+        content: {application/json: {schema: {type: object, required: [text], properties: {text: {type: string}}}}}
+      responses: *fileResponses
+    delete:
+      operationId: deleteFile
+      summary: Deletes a flow's file
+      parameters: [*filePath]
+      responses:
+        "204": {description: It has gone.}
+        default: *problem
+
+  /api/v1/file/move:
+    post:
+      operationId: moveFile
+      summary: Renames a flow's file
+      parameters:
+        - *filePath
+        - {name: to, in: query, required: true, description: A path that no file has., schema: {type: string}}
+      responses: *fileResponses
+
+  /api/v1/file/convert:
+    post:
+      operationId: convertFile
+      summary: Writes another product's flow as YAML, and adds `.original` to the name of its file
+      parameters: [*filePath]
+      responses: *fileResponses
+
+  /api/v1/file/check:
+    post:
+      operationId: checkFile
+      summary: Checks a text as if a file had it
+      parameters: [*filePath]
+      requestBody: *fileText
+      responses:
+        "200":
+          description: What the engine makes of it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Checked"}}}
+        default: *problem
+
+  /api/v1/preview:
+    post:
+      operationId: preview
+      summary: Evaluates an expression on some data
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Trial"}}}}
+      responses:
+        "200":
+          description: Its value, or why it has none.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}
+        default: *problem
 
   /api/v1/events:
     get:
@@ -262,7 +378,7 @@ components:
 
     StepSummary:
       type: object
-      required: [type, name, component, status, flow, path, span, started, ms, error]
+      required: [type, name, component, status, flow, path, span, started, ms, error, details]
       properties:
         type: {type: string}
         name: &maybeText {type: [string, "null"]}
@@ -274,6 +390,13 @@ components:
         started: *time
         ms: {type: number}
         error: *error
+        details:
+          type: [object, "null"]
+          properties:
+            retries: {type: integer}
+            next: {type: [string, "null"], description: The state that a state went on to.}
+            links: {type: object, description: "The links that leave the step, by target.", additionalProperties: {type: boolean}}
+            components: {type: object, description: "Of a stream, by name.", additionalProperties: {$ref: "#/components/schemas/Counts"}}
 
     Step:
       allOf:
@@ -348,9 +471,10 @@ components:
       allOf:
         - $ref: "#/components/schemas/FlowSummary"
         - type: object
-          required: [source, diagnostics]
+          required: [source, translation, diagnostics]
           properties:
             source: {type: string, description: The text of this version.}
+            translation: &translation {type: [string, "null"], description: "Another product's flow as a Weir flow."}
             diagnostics: &diagnostics
               type: array
               description: Those of the file as it is now. At most 100, with errors first.
@@ -408,21 +532,169 @@ components:
       required: [run, components]
       properties:
         run: *id
-        components:
-          type: array
-          items:
-            type: object
-            required: [name, in, out, errors, pending, read]
-            properties:
-              name: {type: string}
-              in: {type: integer}
-              out: {type: integer}
-              errors: {type: integer}
-              pending: {type: integer}
-              read: {type: [number, "null"], description: "From 0 to 1, for a source that knows its size."}
+        components: &components {type: array, items: {$ref: "#/components/schemas/Component"}}
 
     DeployedEvent:
       type: object
       required: [flows]
       properties:
         flows: {type: integer, description: How many are served now.}
+
+    Counts:
+      type: object
+      required: [in, out, errors]
+      properties:
+        in: {type: integer}
+        out: {type: integer}
+        errors: {type: integer}
+
+    Component:
+      allOf:
+        - $ref: "#/components/schemas/Counts"
+        - type: object
+          required: [name, pending, read]
+          properties:
+            name: {type: string}
+            pending: {type: integer}
+            read: {type: [number, "null"], description: "From 0 to 1, for a source that knows its size."}
+
+    Tally:
+      type: object
+      required: [count, skipped, failed, retries, ms, ways, index, last]
+      properties:
+        count: {type: integer}
+        skipped: {type: integer}
+        failed: {type: integer}
+        retries: {type: integer}
+        ms: {type: number}
+        ways: {type: array, description: The states that a state went on to., items: {type: string}}
+        index: {type: integer, description: The position of `last` in the history.}
+        last: {$ref: "#/components/schemas/StepSummary"}
+
+    Tallies:
+      type: object
+      required: [tallies, end, more]
+      properties:
+        tallies: {type: array, items: {$ref: "#/components/schemas/Tally"}}
+        end: {type: integer, description: Where the next stretch starts.}
+        more: {type: boolean, description: Whether there may be one already.}
+
+    Pauses:
+      type: object
+      description: Before which steps of its own flow a run waits to be continued. Steps in a stream never do.
+      additionalProperties: false
+      properties:
+        step: {type: boolean, description: Before every step.}
+        breakpoints: {type: array, items: *path}
+
+    Position:
+      type: object
+      required: [steps, pipeline, signals, components]
+      properties:
+        steps:
+          type: array
+          description: Those under way.
+          items:
+            type: object
+            required: [flow, path, paused]
+            properties: {flow: {type: string}, path: *path, paused: {type: boolean}}
+        pipeline: {description: "What the first paused step is about to get, with large parts cut short."}
+        signals: {type: array, description: Those that a step waits for., items: {type: string}}
+        components: *components
+
+    File:
+      type: object
+      required: [file, text, revision]
+      properties:
+        file: *file
+        text: {type: string, description: With its byte order mark and its line ends.}
+        revision: {type: string}
+
+    Checked:
+      type: object
+      required: [flow, translation, diagnostics]
+      properties:
+        flow: {type: string, description: Its id.}
+        translation: *translation
+        diagnostics: {type: array, items: {$ref: "#/components/schemas/Diagnostic"}}
+
+    Trial:
+      type: object
+      required: [text]
+      properties:
+        text: {type: string}
+        template: {type: boolean, description: "Whether it is text with `${...}` in it."}
+        pipeline: {}
+        input: {description: "`$$.input`"}
+
+    Preview:
+      type: object
+      required: [value, error]
+      properties:
+        value: {description: With large parts cut short.}
+        error: *maybeText
+
+    Shape:
+      type: object
+      description: What a key accepts.
+      required: [kind]
+      properties:
+        kind:
+          type: string
+          enum: [data, text, template, expression, flag, number, count, duration, step, component, choice, list, entries, record, either]
+        words: {type: array, description: Of a `choice`., items: {type: string}}
+        item: {$ref: "#/components/schemas/Shape"}
+        members: &members {type: array, items: {$ref: "#/components/schemas/Member"}}
+        shapes: {type: array, description: Of an `either`., items: {$ref: "#/components/schemas/Shape"}}
+
+    Member:
+      type: object
+      required: [key, required, description, shape]
+      properties:
+        key: {type: string}
+        required: {type: boolean}
+        description: {type: string}
+        shape: {$ref: "#/components/schemas/Shape"}
+
+    Service:
+      type: object
+      required: [name, summary, inputs, results]
+      properties:
+        name: {type: string}
+        summary: {type: string}
+        inputs:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Field"
+              - type: object
+                required: [summary, automatic]
+                properties:
+                  summary: {type: string}
+                  automatic: {type: boolean, description: Whether the pipeline may supply it.}
+        results:
+          type: array
+          items: {type: object, required: [name, summary], properties: {name: {type: string}, summary: {type: string}}}
+
+    Catalog:
+      type: object
+      required: [editing, flow, common, component, steps, services, functions, context]
+      properties:
+        editing: {type: boolean, description: Whether the server lets files be changed.}
+        flow: *members
+        common: *members
+        component: *members
+        steps:
+          type: array
+          items:
+            type: object
+            required: [type, description, members]
+            properties: {type: {type: string}, description: {type: string}, members: *members}
+        services: {type: array, items: {$ref: "#/components/schemas/Service"}}
+        functions:
+          type: array
+          items:
+            type: object
+            required: [name, signature, summary]
+            properties: {name: {type: string}, signature: {type: string}, summary: {type: string}}
+        context: {type: array, description: The paths that start with `$$`., items: {type: string}}

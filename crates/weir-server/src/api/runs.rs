@@ -10,7 +10,7 @@ use weir_store::{Query, RunId, Status, Summary};
 use weir_value::{List, Object, Text, Value, object, text};
 
 use super::call::must_be;
-use super::{Call, flows, ok};
+use super::{Call, flows, inspection, ok};
 use crate::problem::{Problem, Result};
 use crate::{response, views};
 
@@ -23,6 +23,7 @@ pub(super) async fn start(mut call: Call<'_>) -> Result {
     let input = call.json().await?.unwrap_or_else(|| Object::new().into());
     let mut launch = Launch::new(Arc::clone(&version), input.clone());
     launch.trigger = object! {"type" => "api"};
+    launch.pauses = inspection::pauses_at_start(&call)?;
     launch.until = if waits { Until::Ended } else { Until::Recorded };
     let (host, is_recorded) = (&call.app.host, version.is_durable() || key.is_some());
     launch.key = key.map_or(Key::None, Key::Given);
@@ -60,7 +61,7 @@ pub(super) async fn get(call: Call<'_>) -> Result {
     ok(&views::run(&call.app.host.run(call.run()?).await?))
 }
 
-async fn show(call: &Call<'_>, status: StatusCode, run: RunId) -> Result {
+pub(super) async fn show(call: &Call<'_>, status: StatusCode, run: RunId) -> Result {
     let mut response = response::json(status, &views::run(&call.app.host.run(run).await?));
     response.headers_mut().extend(format!("/api/v1/runs/{run}").parse().map(|place| (LOCATION, place)));
     Ok(response)

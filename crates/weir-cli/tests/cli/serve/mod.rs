@@ -4,6 +4,8 @@ mod access;
 mod api;
 mod client;
 mod crash;
+mod editing;
+mod inspection;
 mod limits;
 mod openapi;
 mod operation;

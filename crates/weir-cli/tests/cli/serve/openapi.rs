@@ -6,7 +6,7 @@ use boon::{Compiler, Schemas};
 use weir_value::Value;
 
 use super::api::APPROVAL;
-use super::{Answer, Served, at, column, text};
+use super::{Answer, Served, at, column, eventually, text};
 use crate::folder::Folder;
 
 struct Document(Value);
@@ -74,31 +74,46 @@ steps: []";
         ("get", "/api/v1/runs", "?limit=2", ""),
         ("get", "/api/v1/runs/{run}", "", &failed),
         ("get", "/api/v1/runs/{run}/steps", "", &failed),
+        ("get", "/api/v1/runs/{run}/tally", "", &failed),
+        ("get", "/api/v1/runs/{run}/position", "", &waiting),
+        ("post", "/api/v1/runs/{run}/continue", "", &waiting),
         ("post", "/api/v1/runs/{run}/retry", "", &failed),
         ("post", "/api/v1/runs/{run}/signals/{name}", "", &waiting),
         ("post", "/api/v1/signals/{name}", "?key=c", ""),
         ("post", "/api/v1/runs/{run}/cancel", "", &waiting),
+        ("get", "/api/v1/catalog", "", ""),
+        ("post", "/api/v1/preview", "", ""),
+        ("put", "/api/v1/file", "?path=a.json", ""),
+        ("get", "/api/v1/file", "?path=a.json", ""),
+        ("post", "/api/v1/file/check", "?path=a.json", ""),
+        ("post", "/api/v1/file/move", "?path=a.json&to=b.json", ""),
+        ("post", "/api/v1/file/convert", "?path=b.json", ""),
     ] {
         let path = pattern.replace("{flow}", "hr:Approve").replace("{run}", run).replace("{name}", "other");
-        let answer = served.request(&method.to_uppercase(), &(path + query)).json(r#"{"who": "c"}"#).send();
+        let body =
+            if pattern.ends_with("continue") { "" } else { r#"{"who": "c", "text": "{\"steps\": []}"}"# };
+        let answer = served.request(&method.to_uppercase(), &(path + query)).json(body).send();
         assert!(answer.status < 300, "{pattern}: {answer:?}");
         document.assert_describes(method, pattern, &answer);
         untried.remove(&format!("{method} {pattern}"));
     }
-    assert_eq!(Vec::from_iter(untried), ["get /api/v1/events", "get /metrics"], "these are not JSON");
+    assert_eq!(
+        Vec::from_iter(untried),
+        ["delete /api/v1/file", "get /api/v1/events", "get /metrics"],
+        "these are not JSON"
+    );
     document.assert_describes("get", "/api/v1/runs/{run}", &served.get("/api/v1/runs/7"));
 
     let stream = "steps: [{type: stream, components: {slow: {type: repeat, count: 9000, steps: [{type: wait, for: 20}]}}, wires: []}]";
     served.save("broken.yaml", stream);
+    eventually("the stream", || (served.post("/api/v1/flows/broken/runs", "").status == 202).then_some(()));
     let mut unseen = BTreeSet::from(["run", "step", "progress", "deployed"]);
     for (name, data) in events {
         document.assert_fits(
             &format!("/components/schemas/{}{}Event", name[..1].to_uppercase(), &name[1..]),
             &data,
         );
-        if unseen.remove(&*name) && name == "deployed" {
-            served.start_run("broken", "");
-        }
+        unseen.remove(&*name);
         if unseen.is_empty() {
             return;
         }

@@ -1,0 +1,72 @@
+// A tour of every screen, for whoever wants to look at each.
+
+import { flows } from "../flows";
+import { example, type Files } from "../server";
+import type { Designer } from "./designer";
+
+export async function project(): Promise<Files> {
+  return {
+    ...(await flows()),
+    "approval.yaml":
+      "name: Approval\ndescription: Waits for a manager.\ntriggers: [{type: http, path: /approvals}]\nsteps: [{type: receive, signal: decided}]\n",
+    "draft.yaml": "steps:\n  - {type: invoke, service: system.http:Gett}\n",
+    "parcel-broadway.flow": await example("broadway/parcel.flow"),
+  };
+}
+
+export async function tour(designer: Designer, look: (screen: string) => Promise<unknown>): Promise<void> {
+  const { page, server } = designer;
+  await designer.see("Waits for a manager");
+  await look("flows");
+
+  await designer.open("customers.yaml");
+  await designer.select("list");
+  await look("structured");
+  await page.keyboard.press("a");
+  await look("picker");
+  await page.keyboard.press("Escape");
+
+  await designer.open("onboarding.yaml");
+  await designer.run({ name: "Asha", verification: "failure" }, "Failed");
+  await designer.select("Decide");
+  await look("states");
+
+  await designer.open("paths.yaml");
+  await designer.run({ stock: "local", express: "false" });
+  await look("parallel");
+  await designer.press("Run");
+  await page.locator("dialog").waitFor();
+  await look("start");
+  await page.keyboard.press("Escape");
+
+  await designer.open("parcel.yaml");
+  await designer.menu("Heavy");
+  await look("stages");
+  await page.keyboard.press("Escape");
+
+  await designer.open("import.yaml");
+  await designer.run("{}");
+  await designer.select("drained");
+  await look("stream");
+
+  await designer.open("draft.yaml");
+  await designer.tab("Split");
+  await designer.press("1 error");
+  await look("code");
+
+  await server.api("POST", "flows/Approval/runs");
+  await designer.go(`/run/${(await server.api("POST", "flows/Booking/runs?wait=true", '{"budget": 500}')).id}`);
+  await designer.select("pay");
+  await designer.tab("Steps");
+  await designer.see("Attempts");
+  await look("run");
+
+  await designer.go("/runs");
+  await designer.see("Older");
+  await look("runs");
+  await designer.go("/overview");
+  await designer.see("Latest failures");
+  await look("overview");
+  await designer.press("Sign out");
+  await look("sign-in");
+}
