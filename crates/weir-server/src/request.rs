@@ -1,6 +1,7 @@
 //! What a client sent: a body within its limits, and percent-encoded text.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::future::poll_fn;
 use std::pin::Pin;
 
@@ -83,7 +84,11 @@ impl Unread<'_> {
 }
 
 pub(crate) fn parse_json(body: &[u8]) -> Result<Value> {
-    json::parse(body).map_err(|error| match error.too_large {
+    thread_local! {
+    /// It is quicker for knowing what the last body was like.
+    static PARSER: RefCell<json::Parser<'static>> = RefCell::new(json::Parser::new(None));
+    }
+    PARSER.with_borrow_mut(|parser| parser.parse(body)).map_err(|error| match error.too_large {
         true => Problem::new(StatusCode::PAYLOAD_TOO_LARGE, text!("the body is over a limit: {error}")),
         false => Problem::bad_request(text!("the body is not valid JSON: {error}")),
     })

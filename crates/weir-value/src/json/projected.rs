@@ -14,10 +14,13 @@ const SCANNED_BYTES: usize = 1 << 20;
 
 /// Wider objects are left to [`parse`], since learning a shape takes time with the square of its width.
 const WIDEST_SHAPE: usize = 512;
+/// After so many members it starts afresh, or documents that all differ would fill the memory.
+const MOST_LEARNT: usize = 10_000;
 
 pub struct Parser<'p> {
     wanted: Option<&'p Projection>,
     shape: Shape<'p>,
+    learnt: usize,
 }
 
 /// The members of the object that was last seen at some place. The next one most likely has the same, spelled
@@ -42,7 +45,7 @@ struct Member<'p> {
 
 impl<'p> Parser<'p> {
     pub fn new(wanted: Option<&'p Projection>) -> Self {
-        Self { wanted, shape: Shape::default() }
+        Self { wanted, shape: Shape::default(), learnt: 0 }
     }
 
     /// As [`parse`], but members outside the projection may be left out.
@@ -54,15 +57,20 @@ impl<'p> Parser<'p> {
         if json.len() > SCANNED_BYTES {
             return None;
         }
-        let mut scanner = Scanner { json, at: 0 };
-        let value = scanner.value(self.wanted, &mut self.shape, 0)?;
-        scanner.peek().is_none().then_some(value)
+        let mut scanner = Scanner { json, at: 0, learnt: self.learnt };
+        let value = scanner.value(self.wanted, &mut self.shape, 0).filter(|_| scanner.peek().is_none());
+        self.learnt = scanner.learnt;
+        if self.learnt > MOST_LEARNT {
+            *self = Self::new(self.wanted);
+        }
+        value
     }
 }
 
 struct Scanner<'j> {
     json: &'j str,
     at: usize,
+    learnt: usize,
 }
 
 impl<'j> Scanner<'j> {
@@ -136,6 +144,7 @@ impl<'j> Scanner<'j> {
             Some(Some((name, Wanted::Whole))) => (Some(name.clone()), None),
             Some(Some((name, Wanted::Part(part)))) => (Some(name.clone()), Some(part)),
         })?;
+        self.learnt += 1;
         let is_new = earlier.iter().all(|(known, _)| Some(known) != name.as_ref());
         is_new.then(|| Member {
             label: self.json[start..self.at].into(),
