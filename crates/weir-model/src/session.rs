@@ -4,7 +4,7 @@
 //! order. It says all that is needed to go on from there, so it is what a checkpoint keeps.
 
 use serde::{Deserialize, Serialize};
-use weir_value::{Fault, List, Projection, Value};
+use weir_value::{Fault, List, Object, Projection, Value};
 
 /// What a service is when a component invokes it. Anywhere else it is an ordinary call.
 #[derive(Debug, Clone, Copy)]
@@ -14,8 +14,12 @@ pub enum Role {
     Inward,
     /// Answers [`Order::Read`] with chunks, which this turns into records on whatever thread has time.
     Source(Decode),
-    Sink,
+    /// Says from its inputs whether each record can be encoded on its own, and so on whatever thread made it.
+    Sink(fn(&Object) -> Option<Encode>),
 }
+
+/// Appends the record. If it says no, it has appended nothing, and the record goes in an [`Order::Write`].
+pub type Encode = fn(record: &Value, out: &mut Vec<u8>) -> bool;
 
 /// Hands over the records of a chunk, in order. Members outside the projection may be left out.
 pub type Decode =
@@ -43,6 +47,8 @@ pub enum Order {
     Read,
     /// Answer: `rejected`, a list of `{index, code, message}` for records that alone could not be written.
     Write(List),
+    /// Blocks of bytes from the sink's [`Encode`].
+    Append(List),
     /// Make all that was written so far visible, at once. More may be written afterwards.
     Publish,
 }

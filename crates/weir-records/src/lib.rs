@@ -12,7 +12,7 @@ mod write;
 
 pub use options::{Format, Options};
 pub use read::{Chunk, Position, Reader, decode};
-pub use write::{Encoded, Encoder};
+pub use write::{Encoded, Encoder, encode_line};
 
 /// A count that was kept in a value.
 pub fn whole(value: &weir_value::Value) -> u64 {

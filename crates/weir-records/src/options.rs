@@ -47,7 +47,7 @@ pub(crate) const DELIMITERS: [u8; 4] = *b",;\t|";
 pub struct Options {
     /// What messages call the file.
     pub(crate) file: Text,
-    pub(crate) format: Format,
+    pub format: Format,
     /// Whether to write gzip. Reading goes by the content.
     pub(crate) is_gzip: bool,
     pub(crate) encoding: &'static Encoding,

@@ -396,7 +396,7 @@ macro_rules! number_from {
         impl From<$integer> for Number {
             #[inline]
             fn from(integer: $integer) -> Self {
-                Self::scaled(integer as i128, 0)
+                i64::try_from(integer as i128).map_or_else(|_| Self::scaled(integer as i128, 0), Self::whole)
             }
         }
     )+};

@@ -49,6 +49,9 @@ impl Serve {
         };
         let log = log::sink(deployment.settings.log.format);
 
+        // The allocator asks for huge pages, which would double the memory of a server that has little to do.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
         let runtime = tokio::runtime::Runtime::new().map_err(Stop::failed)?;
         let served = runtime.block_on(async {
             let told_to_stop = told_to_stop().map_err(Stop::failed)?;

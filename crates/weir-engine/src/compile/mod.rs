@@ -327,7 +327,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
     pub(crate) fn streaming_service(&self, step: &Step) -> Option<&'static Service> {
         let Kind::Invoke(invoke) = &step.kind else { return None };
         let Callee::Service(service) = self.find(&invoke.service)? else { return None };
-        matches!(service.role, Role::Source(_) | Role::Sink).then_some(service)
+        matches!(service.role, Role::Source(_) | Role::Sink(_)).then_some(service)
     }
 
     /// Refuses the step being compiled, if it is part of a run that is never recorded.

@@ -5,6 +5,7 @@ use weir_model::{Order, Role, Service, Session};
 use weir_value::{Fault, Object, Result, code};
 
 use super::fiber::FiberId;
+use super::machine::SLICE;
 use super::{Machine, Mail, Next, Outcome, Run, Wait};
 use crate::{Call, CallId, Effect, Failure, Program};
 
@@ -90,6 +91,12 @@ impl Machine<'_> {
         self.effects.extend(is_recorded.then_some(Effect::Commit));
         self.effects.push(Effect::StartCall(call));
         id
+    }
+
+    /// Ends the turn soon, if it has asked for calls. Says whether it has.
+    pub(crate) fn give_way_to_calls(&self) -> bool {
+        self.effects.iter().rev().any(|effect| matches!(effect, Effect::StartCall(_)))
+            && self.account_for(SLICE)
     }
 
     /// Does nothing if the call has been answered.

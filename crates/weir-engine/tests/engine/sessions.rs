@@ -1,10 +1,11 @@
 //! The simulator's source and sink. They keep nothing but the position that the engine hands back.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use weir_engine::Call;
 use weir_model::{BadRecord, Input, Order, Role, Service, Session, Type};
-use weir_value::{Duration, Fault, List, Object, Projection, Text, Value, Wanted, object};
+use weir_value::{Duration, Fault, List, Object, Projection, Text, Value, Wanted, json, object};
 
 use crate::project::CALL;
 use crate::sim::Answer;
@@ -30,7 +31,7 @@ pub(crate) static WRITE: Service = Service {
         option("takes", "How long each write takes."),
         option("fail", "The code with which every write fails."),
     ],
-    role: Role::Sink,
+    role: Role::Sink(|_| Some(encode)),
     ..CALL
 };
 
@@ -59,7 +60,8 @@ pub(crate) fn answer(call: &Call, session: &Session) -> Answer {
             };
             (if start.is_none() { takes } else { Duration::ZERO }, result)
         }
-        (Order::Write(records), at) => {
+        (Order::Write(_) | Order::Append(_), at) => {
+            let records = &written(&session.order).unwrap();
             let rejected = (0u64..).zip(records).filter(|(_, record)| is_rejected(record));
             let rejected: List = rejected
                 .map(|(index, _)| object! {"index" => index, "code" => "rejected", "message" => "as asked"})
@@ -82,6 +84,21 @@ fn chunk(records: &Value, start: usize, most: usize) -> (List, bool) {
 
 fn is_rejected(record: &Value) -> bool {
     record.get("reject").is_some_and(Value::is_true)
+}
+
+/// It leaves large records alone, since some tests have gigabytes of them.
+fn encode(record: &Value, out: &mut Vec<u8>) -> bool {
+    !is_rejected(record) && record.size() < 10_000 && writeln!(out, "{record}").is_ok()
+}
+
+/// The records of an order to write.
+pub(crate) fn written(order: &Order) -> Option<List> {
+    let Order::Append(blocks) = order else {
+        return if let Order::Write(records) = order { Some(records.clone()) } else { None };
+    };
+    let bytes =
+        blocks.iter().flat_map(|block| if let Value::Bytes(bytes) = block { &bytes[..] } else { &[] });
+    json::parse_all(&bytes.copied().collect::<Vec<_>>()).unwrap().as_list().cloned()
 }
 
 fn decode(chunk: &Value, wanted: Option<&Projection>, each: &mut dyn FnMut(Result<Value, BadRecord>)) {
@@ -123,8 +140,8 @@ impl Sessions {
             assert_eq!(count(position).unwrap_or(0), draft.len(), "an order came before the last answer");
         }
         match order {
-            Order::Write(records) if succeeds => {
-                draft.extend(records.iter().filter(|record| !is_rejected(record)).cloned());
+            Order::Write(_) | Order::Append(_) if succeeds => {
+                draft.extend(written(order).unwrap().iter().filter(|record| !is_rejected(record)).cloned());
             }
             Order::Publish if succeeds => {
                 self.published.insert(call.input.get("file").unwrap().to_text().unwrap(), draft.clone());

@@ -118,6 +118,16 @@ impl Encoder {
         Ok(Encoded { bytes, rejected })
     }
 
+    /// Takes `blocks` from [`encode_line`] as the next part of a body of JSON Lines.
+    pub fn append(&mut self, blocks: &[Value]) -> Vec<u8> {
+        let blocks = blocks
+            .iter()
+            .filter_map(|block| if let Value::Bytes(bytes) = block { Some(&bytes[..]) } else { None });
+        let bytes = blocks.collect::<Vec<_>>().concat();
+        self.length += bytes.len() as u64;
+        bytes
+    }
+
     fn admit(&mut self, record: &Value) -> Result<()> {
         match self.options.format {
             Format::Json | Format::JsonLines => Ok(()),
@@ -201,4 +211,16 @@ impl Encoder {
         self.records = 0;
         closing
     }
+}
+
+/// Appends `record` as a line of JSON, unless it is too long.
+pub fn encode_line(record: &Value, out: &mut Vec<u8>) -> bool {
+    let start = out.len();
+    let fits = json::write(out, record, Style::COMPACT).is_ok() && out.len() - start < RECORD_BYTES;
+    if fits {
+        out.push(b'\n')
+    } else {
+        out.truncate(start)
+    }
+    fits
 }

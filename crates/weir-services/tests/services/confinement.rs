@@ -108,7 +108,7 @@ async fn no_path_of_any_service_leads_outside() {
             match service.role {
                 Role::Ordinary | Role::Inward => {}
                 Role::Source(_) => answers.push(host.order(service.name, input, Order::Read).await),
-                Role::Sink => answers.push(host.order(service.name, input, Order::Publish).await),
+                Role::Sink(_) => answers.push(host.order(service.name, input, Order::Publish).await),
             }
             for answer in answers {
                 let code = answer.map_err(|fault| fault.code().clone());

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use weir_model::BadRecord;
+use weir_model::{BadRecord, Encode};
 use weir_value::Value;
 
 use super::hearing::has_result;
@@ -54,7 +54,9 @@ struct Harvest {
     entered: u64,
     /// For each component of the chain, without its errors.
     counts: Vec<Counts>,
-    /// What came out of the end of the chain.
+    /// What came out of the end of the chain: first as far as its sink could have it encoded, and the rest.
+    encoded: Value,
+    encoded_count: u32,
     sent: Vec<Numbered>,
     /// With the component that failed, and the message as it entered that.
     failures: Vec<(usize, Numbered, Failure)>,
@@ -120,8 +122,16 @@ impl Pump<'_, '_> {
         {
             return Ok(false);
         }
+        // The host starts calls only between turns, and reading and writing should go on meanwhile.
+        if self.machine.can_work_in_bulk() && self.machine.give_way_to_calls() {
+            return Ok(true);
+        }
         let jobs = self.take_jobs(position);
-        let work = |machine: &mut Machine<'_>, job| Worker { components, chain, machine, job }.work(position);
+        let encode =
+            self.encoding_for(*chain.last().unwrap_or(&position)).filter(|_| self.machine.can_work_in_bulk());
+        let work = |machine: &mut Machine<'_>, job| {
+            Worker { components, chain, machine, job, encode, out: Vec::new() }.work(position)
+        };
         let mut jobs = self.machine.in_bulk(jobs, work);
         self.state.stations[position].number_records(&mut jobs);
         let mut jobs = VecDeque::from(jobs);
@@ -147,7 +157,7 @@ impl Pump<'_, '_> {
             _ => (station.queue.len() > 0).then(|| {
                 let taken = station.queue.take(MESSAGES_PER_JOB).enumerate();
                 let (messages, trails) =
-                    taken.map(|(number, Message { value, trail })| ((number, value), trail)).unzip();
+                    taken.map(|(number, Message { value, trail, .. })| ((number, value), trail)).unzip();
                 Job::new(Origin::Messages(trails), messages)
             }),
         };
@@ -155,7 +165,8 @@ impl Pump<'_, '_> {
     }
 
     fn gather(&mut self, position: usize, chain: &[usize], job: &mut Job) -> Attempt<()> {
-        let Harvest { entered, counts, sent, failures, .. } = std::mem::take(&mut job.harvest);
+        let Harvest { entered, counts, encoded, encoded_count, sent, failures, .. } =
+            std::mem::take(&mut job.harvest);
         self.machine.account_for(entered + counts.iter().map(|counts| counts.received).sum::<u64>());
         if let Work::Source { .. } = self.components[position].work {
             self.state.stations[position].counts.sent += entered;
@@ -169,6 +180,11 @@ impl Pump<'_, '_> {
             self.send_error(link, value, job.origin.trail_of(number), &failure)?;
         }
         let wires = &self.components[*chain.last().unwrap_or(&position)].wires;
+        if let (1.., [wire]) = (encoded_count, &wires[..]) {
+            let sink = &mut self.state.stations[wire.to];
+            sink.counts.received += u64::from(encoded_count);
+            sink.queue.push(Message { value: encoded, trail: Trail::default(), encoded: encoded_count });
+        }
         sent.into_iter().try_for_each(|(number, value)| self.carry(wires, value, job.origin.trail_of(number)))
     }
 }
@@ -178,11 +194,15 @@ struct Worker<'a, 't> {
     chain: &'a [usize],
     machine: &'a mut Machine<'t>,
     job: Job,
+    encode: Option<Encode>,
+    out: Vec<u8>,
 }
 
 impl Worker<'_, '_> {
     fn work(mut self, head: usize) -> Job {
         let component = &self.components[head];
+        // A job that was worked on and not gathered has something in its harvest already.
+        self.encode.take_if(|_| self.job.harvest.entered > 0);
         self.job.harvest.counts.resize(self.chain.len(), Counts::default());
         if let (Origin::Chunk(chunk), Work::Source { decode, wanted }) = (&self.job.origin, &component.work) {
             let (Chunk { content, reader, trail }, mut count) = (chunk.clone(), 0);
@@ -203,6 +223,9 @@ impl Worker<'_, '_> {
             && let Some(message) = self.job.messages.pop_front()
         {
             self.pass_through(message);
+        }
+        if !self.out.is_empty() {
+            self.job.harvest.encoded = Value::Bytes(self.out[..].into());
         }
         self.job
     }
@@ -232,6 +255,10 @@ impl Worker<'_, '_> {
             counts.sent += 1;
         }
         harvest.size += message.size();
-        harvest.sent.push((number, message));
+        if self.encode.is_some_and(|encode| harvest.sent.is_empty() && encode(&message, &mut self.out)) {
+            harvest.encoded_count += 1;
+        } else {
+            harvest.sent.push((number, message));
+        }
     }
 }

@@ -86,7 +86,7 @@ impl Component {
         compiler.paths_read = Some(Vec::new());
         let (node, work) = match (&step.kind, compiler.streaming_service(step)) {
             (Kind::Control(_), _) => compile_control(compiler, model, wiring),
-            (Kind::Invoke(invoke), Some(service @ Service { role: Role::Sink, .. })) => {
+            (Kind::Invoke(invoke), Some(service @ Service { role: Role::Sink(_), .. })) => {
                 compile_sink(compiler, model, invoke, service)
             }
             (Kind::Invoke(invoke), Some(service @ &Service { role: Role::Source(decode), .. })) => {

@@ -53,10 +53,11 @@ impl Pump<'_, '_> {
     fn finish(&mut self, position: usize, taken: Taken, outcome: &Outcome, pipeline: Value) -> Attempt<()> {
         let Taken { count, trail, originals } = taken;
         if let Some(failure) = outcome.failure() {
-            let unkept = std::iter::repeat(Message { value: Value::Null, trail });
+            let unkept = std::iter::repeat(Message::new(Value::Null, trail));
             let mut messages = originals.into_iter().chain(unkept).take(count);
-            return messages
-                .try_for_each(|Message { value, trail }| self.send_error(position, value, trail, failure));
+            return messages.try_for_each(|Message { value, trail, .. }| {
+                self.send_error(position, value, trail, failure)
+            });
         }
         match self.components[position].work {
             Work::Step { emits: false, .. } if has_result(outcome) => self.send(position, pipeline, trail),

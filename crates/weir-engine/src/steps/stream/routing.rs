@@ -20,7 +20,7 @@ impl Pump<'_, '_> {
         station.counts.received += 1;
         match &self.components[position].work {
             Work::Control(control) => station.not_before = self.machine.now().after(control.settling_delay),
-            _ => station.queue.push(Message { value, trail }),
+            _ => station.queue.push(Message::new(value, trail)),
         }
     }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use weir_expr::Env;
-use weir_model::{Order, Session};
+use weir_model::{Encode, Order, Role, Session};
 use weir_value::{Fault, List, Object, Result, Text, Value, text};
 
-use super::Pump;
 use super::state::Message;
+use super::{Pump, Work};
 use crate::compile::Formula;
 use crate::limits::SINK_FILES;
 use crate::run::{Attempt, Machine, Outcome, ScopeKind};
@@ -49,7 +49,7 @@ pub(super) struct Writing {
 
 impl Writing {
     pub(super) fn len(&self) -> usize {
-        self.messages.len()
+        self.messages.iter().map(Message::count).sum()
     }
 }
 
@@ -122,6 +122,22 @@ fn with_message<T>(
 }
 
 impl Pump<'_, '_> {
+    /// How to encode what `from` sends, if that all goes to a sink and nothing after the sink looks at it.
+    /// Handing a value to another thread costs more than encoding it.
+    pub(super) fn encoding_for(&self, from: usize) -> Option<Encode> {
+        let [wire] = self.components[from].wires[..] else { return None };
+        let component = &self.components[wire.to];
+        let Work::Sink(Sink { call, condition: None, is_partitioned: false }) = &component.work else {
+            return None;
+        };
+        let Role::Sink(encoding) = call.service.role else { return None };
+        let only_counts =
+            component.wires.iter().all(|wire| matches!(self.components[wire.to].work, Work::Control(_)));
+        let file =
+            self.state.stations[wire.to].files.all.first().filter(|_| only_counts && !wire.is_cyclic)?;
+        encoding(&file.input)
+    }
+
     pub(super) fn write(&mut self, position: usize, sink: &Sink) -> Attempt<bool> {
         let station = &self.state.stations[position];
         if station.queue.len() == 0 || !station.is_resting() || !self.has_room(position) {
@@ -130,9 +146,11 @@ impl Pump<'_, '_> {
         let (node, station) = (self.components[position].node, &mut self.state.stations[position]);
         let writing = &mut station.writing;
         let mut by_file = BTreeMap::<usize, Vec<usize>>::new();
-        self.machine.account_for(station.queue.len() as u64);
+        let are_encoded = station.queue.iter().next().is_some_and(|first| first.encoded > 0);
+        let alike = station.queue.iter().take_while(|message| (message.encoded > 0) == are_encoded).count();
+        self.machine.account_for(alike as u64);
         self.machine.at(node, |machine| {
-            for message in station.queue.take(usize::MAX) {
+            for message in station.queue.take(alike) {
                 match sink.choose_file(machine, &mut station.files, &message.value) {
                     Ok(None) => {
                         machine.trace_ended(node, &Outcome::Skipped);
@@ -148,7 +166,7 @@ impl Pump<'_, '_> {
             let records = messages
                 .iter()
                 .map(|&message| &self.state.stations[position].writing.messages[message].value);
-            let order = Order::Write(records.collect::<List>());
+            let order = if are_encoded { Order::Append } else { Order::Write }(records.collect::<List>());
             self.order(position, sink, file, order, messages);
         }
         self.pass_on_if_written(position).map(|()| true)
@@ -204,7 +222,11 @@ impl Pump<'_, '_> {
             return Ok(());
         };
         let Writing { messages, mut failures, .. } = std::mem::take(writing);
-        for (index, Message { value, trail }) in messages.into_iter().enumerate() {
+        for (index, Message { value, trail, encoded }) in messages.into_iter().enumerate() {
+            if encoded > 0 {
+                (0..encoded).try_for_each(|_| self.send(position, Value::Null, trail))?;
+                continue;
+            }
             let outcome = Outcome::of_exit(failures.remove(&index));
             self.machine.trace_ended(self.components[position].node, &outcome);
             match outcome.failure() {

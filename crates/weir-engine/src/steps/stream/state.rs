@@ -63,6 +63,18 @@ pub(super) struct Station {
 pub(super) struct Message {
     pub value: Value,
     pub trail: Trail,
+    /// Unless it is 0, `value` is so many messages as their sink has had them encoded.
+    pub encoded: u32,
+}
+
+impl Message {
+    pub(super) fn new(value: Value, trail: Trail) -> Self {
+        Self { value, trail, encoded: 0 }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.encoded.max(1) as usize
+    }
 }
 
 /// Where a message has come from.
@@ -106,12 +118,14 @@ pub(super) struct Taken {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Queue {
     messages: VecDeque<Message>,
+    /// More than there are, if some are encoded.
+    count: usize,
     size: u64,
 }
 
 impl Queue {
     pub(super) fn len(&self) -> usize {
-        self.messages.len()
+        self.count
     }
 
     pub(super) fn size(&self) -> u64 {
@@ -120,15 +134,20 @@ impl Queue {
 
     #[inline]
     pub(super) fn push(&mut self, message: Message) {
-        self.size += message.value.size();
+        (self.count, self.size) = (self.count + message.count(), self.size + message.value.size());
         self.messages.push_back(message);
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Message> {
+        self.messages.iter()
     }
 
     /// The first `most` messages, or all if there are fewer.
     pub(super) fn take(&mut self, most: usize) -> impl Iterator<Item = Message> {
-        self.messages
-            .drain(..most.min(self.messages.len()))
-            .inspect(|message| self.size -= message.value.size())
+        self.messages.drain(..most.min(self.messages.len())).inspect(|message| {
+            self.count -= message.count();
+            self.size -= message.value.size();
+        })
     }
 }
 

@@ -7,7 +7,6 @@ mod volume;
 use std::collections::{BTreeMap, BTreeSet};
 
 use weir_engine::{Ending, StepStatus};
-use weir_model::{Order, Session};
 use weir_value::{Text, Value};
 
 use self::network::Network;
@@ -108,7 +107,9 @@ impl Output {
         };
         let mut written = BTreeMap::<Text, Vec<String>>::new();
         for call in record.calls() {
-            if let Some(Session { order: Order::Write(records), .. }) = &call.session {
+            if let Some(records) =
+                call.session.as_ref().and_then(|session| crate::sessions::written(&session.order))
+            {
                 let file = call.input.get("file").unwrap().to_text().unwrap();
                 written.entry(file).or_default().extend(records.iter().map(Value::to_string));
             }

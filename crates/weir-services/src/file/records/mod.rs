@@ -5,7 +5,7 @@ mod source;
 mod spool;
 
 use weir_model::Origin::Host;
-use weir_model::{Input, Output, Role, Type};
+use weir_model::{Encode, Input, Output, Role, Type};
 use weir_records::{Format, Options};
 use weir_value::{Object, Result};
 
@@ -71,7 +71,7 @@ pub(crate) static WRITE: Builtin = Builtin::new(
     option("sheet", Type::Text, "The sheet's name. Default: `Sheet1`."),
 ])
 .example("path: outbox/orders.xlsx\nrecords: [{sku: A-1, qty: 2}]")
-.role(Role::Sink)
+.role(Role::Sink(encoding))
 .performed_by(sink::perform);
 
 const FORMAT: Input = option(
@@ -91,4 +91,10 @@ fn place(roots: &Roots, input: &Object) -> Result<Option<Place>> {
 /// What is not a plain file seldom has an extension, and is JSON Lines unless something says otherwise.
 fn options(name: &str, input: &Object, is_plain_file: bool) -> Result<Options> {
     Options::new(name.into(), input, (!is_plain_file).then_some(Format::JsonLines))
+}
+
+/// In any other format, how a record is written depends on those before it.
+fn encoding(input: &Object) -> Option<Encode> {
+    let path = input.get("path")?.as_str()?;
+    (options(path, input, path != "-").ok()?.format == Format::JsonLines).then_some(weir_records::encode_line)
 }

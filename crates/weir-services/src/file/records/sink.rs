@@ -146,7 +146,7 @@ impl Writer {
     fn is_quick(&self, order: &Order) -> bool {
         let Target::File(spool) = &self.target else { return false };
         match order {
-            Order::Write(records) => {
+            Order::Write(records) | Order::Append(records) => {
                 Value::from(records.clone()).size() + spool.bytes_to_recover() <= QUICK_BYTES
             }
             Order::Publish | Order::Read => spool.length() <= QUICK_BYTES,
@@ -157,6 +157,10 @@ impl Writer {
         self.failure.clone().map_or(Ok(()), Err)?;
         let rejected = match order {
             Order::Write(records) => self.write(&records),
+            Order::Append(blocks) => {
+                let bytes = self.encoder.append(&blocks);
+                self.append(&bytes).map(|()| Vec::new())
+            }
             Order::Publish => self.publish().map(|()| Vec::new()),
             Order::Read => return Err(Fault::input("a sink cannot be read")),
         };
