@@ -1,14 +1,14 @@
 //! What a host has to know of a run before it starts: whether its input is right, and its keys.
 
 use weir_model::{Flow, Overflow};
-use weir_value::{Fault, Text, text};
+use weir_value::{Fault, Text, Value, text};
 
 use crate::compile::{AtLeastOne, Compiler, Formula, Setting};
 use crate::limits::KEY_BYTES;
 use crate::program::FlowId;
 use crate::run::{Attempt, Machine};
 use crate::steps::Op;
-use crate::{Failure, Moment, Program, Run};
+use crate::{Failure, Moment, Program, Run, Start};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Admission {
@@ -28,6 +28,8 @@ pub struct Slot {
 pub(crate) struct Keys {
     /// By trigger.
     idempotency: Vec<Option<Formula>>,
+    /// By trigger: the names and the formulas of a message's keys.
+    of_messages: Vec<Vec<(Text, Formula)>>,
     concurrency: Option<(Option<Formula>, Setting<AtLeastOne>, Overflow)>,
 }
 
@@ -39,17 +41,18 @@ impl Keys {
             let key = concurrency.key.as_ref().map(|key| compiler.computed_template(&key.0));
             (key, compiler.setting(&concurrency.limit.0), concurrency.overflow)
         });
-        Self { idempotency, concurrency }
+        let of_messages = flow.triggers.iter().map(|trigger| {
+            trigger
+                .keys
+                .iter()
+                .map(|(name, key)| (name.value.clone(), compiler.detached_expression(key)))
+                .collect()
+        });
+        Self { idempotency, of_messages: of_messages.collect(), concurrency }
     }
 
     fn evaluate(&self, machine: &Machine<'_>, trigger: Option<usize>) -> Attempt<Admission> {
-        let key = |formula: &Formula| match machine.evaluate(formula)?.to_text() {
-            Ok(key) if key.len() <= KEY_BYTES => Ok(key),
-            _ => {
-                let message = text!("the key is longer than the limit of {KEY_BYTES} bytes");
-                Err(machine.fail_at(Fault::too_large(message), formula.span))
-            }
-        };
+        let key = |formula: &Formula| key_of(machine, formula);
         let idempotency = trigger.and_then(|trigger| self.idempotency.get(trigger)?.as_ref());
         // Requests that lack the key must not all count as one.
         let idempotency_key = idempotency.map(key).transpose()?.filter(|key| !key.is_empty());
@@ -58,6 +61,38 @@ impl Keys {
             Ok(Slot { key, limit: machine.setting(limit)?.0, overflow: *overflow })
         });
         Ok(Admission { idempotency_key, slot: slot.transpose()? })
+    }
+}
+
+fn key_of(machine: &Machine<'_>, formula: &Formula) -> Attempt<Text> {
+    match machine.evaluate(formula)?.to_text() {
+        Ok(key) if key.len() <= KEY_BYTES => Ok(key),
+        _ => {
+            let message = text!("the key is longer than the limit of {KEY_BYTES} bytes");
+            Err(machine.fail_at(Fault::too_large(message), formula.span))
+        }
+    }
+}
+
+impl Program {
+    /// The `keys` that the trigger at this position works out from `message`, each under its name.
+    pub fn keys_of(
+        &self,
+        trigger: usize,
+        message: &Value,
+        moment: Moment<'_>,
+    ) -> Vec<(Text, Result<Text, Failure>)> {
+        let flow = &self[FlowId(0)];
+        let keys = &flow.keys.of_messages[trigger];
+        if keys.is_empty() {
+            return Vec::new();
+        }
+        let start = Start { input: message.clone(), now: moment.now, ..Start::default() };
+        Run::new(self, start).inspect(self, moment, |machine| {
+            machine.at(flow.root, |machine| {
+                keys.iter().map(|(name, key)| (name.clone(), key_of(machine, key))).collect()
+            })
+        })
     }
 }
 

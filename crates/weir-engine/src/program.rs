@@ -63,6 +63,8 @@ pub(crate) struct CompiledFlow {
     /// The names that it gives a value of its own, if that can be known.
     pub results: Option<Vec<Text>>,
     pub keys: Keys,
+    /// `$$.vars`
+    pub vars: Value,
 }
 
 impl Node {

@@ -19,15 +19,25 @@ pub enum Event {
     Continued(Pauses),
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Signal {
     pub name: Text,
     pub data: Value,
     /// For one that was sent to a key: the [`Subscription`] by which it found the run.
     pub subscription: Option<u64>,
+    /// Every key under which it looked for a run, if there may be several.
+    pub keys: Vec<Text>,
+    /// If its sender waits for an answer: what the [`Reply`] will name.
+    pub request: Option<Text>,
 }
 
-/// The run waits for the signal that is sent to `key`.
+impl Signal {
+    pub fn new(name: impl Into<Text>, data: Value) -> Self {
+        Self { name: name.into(), data, ..Self::default() }
+    }
+}
+
+/// The run waits for the signal that is sent to `key` or, if `signal` is empty, only holds the key.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Subscription {
     pub number: u64,
@@ -37,6 +47,9 @@ pub struct Subscription {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
+    /// That of a [`Signal`]. `None` answers whoever started the run.
+    pub request: Option<Text>,
+    pub fault: Option<Text>,
     pub status: u16,
     /// The values are text.
     pub headers: Object,

@@ -25,6 +25,8 @@ record! {
         optional "durable" => durable: Option<bool>,
         /// How many runs a server lets go on at once. `weir run` makes only one.
         optional "concurrency" => concurrency: Option<Concurrency>,
+        /// Constants, which this flow reads as `$$.vars.NAME`. Those of the project take precedence.
+        optional "vars" => vars: Entries<Node>,
         /// The steps, run in order.
         required "steps" => steps: Vec<Step>,
         /// Nexus's access list. It has no effect.

@@ -20,7 +20,7 @@ pub use driver::{Driver, Observer};
 pub use editing::{Checked, Content, EditError, Editor};
 pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};
 pub use host::{
-    Answer, Host, Key, Launch, Launched, Listener, Notice, Policy, Record, Refusal, Tallies, Tally, Until,
+    Answer, Host, Key, Launch, Launched, Listener, Message, Notice, Policy, Record, Refusal, Tallies, Tally, Until,
     status_of,
 };
 pub use project::Project;

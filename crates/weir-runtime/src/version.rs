@@ -100,6 +100,12 @@ impl Version {
         &self.program
     }
 
+    /// The keys that a flow holds, and those of its triggers' signals, are apart from all other flows'.
+    pub(crate) fn stored_key(&self, signal: &Text, key: &Text) -> Text {
+        let is_own = self.file.flow.triggers.iter().any(|trigger| trigger.signal_name() == Some(signal));
+        if is_own || signal.is_empty() { text!("{}\n{key}", self.flow_id) } else { key.clone() }
+    }
+
     pub(crate) fn stored(&self) -> &[u8] {
         &self.stored
     }

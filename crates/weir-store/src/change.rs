@@ -12,6 +12,16 @@ pub struct NewRun {
     /// A flow has at most one run with each.
     pub key: Option<Text>,
     pub seat: Option<Seat>,
+    pub opening: Option<Opening>,
+}
+
+/// The signal that starts a run, provided that no run waits for it under one of its keys, or holds one.
+#[derive(Debug, Clone)]
+pub struct Opening {
+    pub signal: Text,
+    pub keys: Vec<Text>,
+    /// The number of the [stray](crate::Claims::strays) that it comes from, which must still be waiting.
+    pub stray: Option<u64>,
 }
 
 /// A place among the runs of one flow that share a limit.
@@ -32,6 +42,8 @@ pub enum Created {
     Duplicate(RunId),
     /// All seats are taken. Of the commit, only the entries have been written.
     Skipped,
+    /// Its [`Opening`] belongs to another run. Nothing of the commit has been written.
+    Forestalled,
 }
 
 /// All that has become of a run since its last commit.
@@ -88,7 +100,7 @@ pub enum Hold {
     Release(Option<Time>),
 }
 
-/// It brings at most one letter.
+/// It brings at most one letter. One whose `signal` is empty brings none, but *holds* its key.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Subscription {
     /// Unique within the run.
@@ -99,7 +111,8 @@ pub struct Subscription {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Committed {
-    /// With the runs that have something new to do: they have got a letter, or a seat.
+    /// With the runs that have something new to do: they have got a letter, or a seat. The run
+    /// itself is among them if it may have left strays behind.
     Done { roused: Vec<RunId> },
     /// The sequence number has moved on. Nothing was written.
     Fenced,

@@ -10,8 +10,10 @@ mod sqlite;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-pub use change::{Commit, Committed, Created, Hold, NewRun, Seat, Subscription};
-pub use run::{Addressee, Chapter, Claims, Document, Letter, Posted, Query, RunId, Status, Stored, Summary};
+pub use change::{Commit, Committed, Created, Hold, NewRun, Opening, Seat, Subscription};
+pub use run::{
+    Addressee, Chapter, Claims, Document, Keys, Letter, Posted, Query, RunId, Status, Stored, Summary,
+};
 pub use sqlite::Sqlite;
 use weir_value::{Text, Time};
 

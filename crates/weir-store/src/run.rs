@@ -116,6 +116,9 @@ pub struct Stored {
 pub struct Claims {
     /// Each with the sequence number that its next commit must give.
     pub runs: Vec<(RunId, u64)>,
+    /// Letters that may start a run, and that no run seems to want any more. They are not claimed: each is
+    /// listed until its [`Opening`](crate::Opening) has been tried.
+    pub strays: Vec<Letter>,
     /// When the next unclaimed run is due.
     pub next: Option<Time>,
 }
@@ -125,6 +128,17 @@ pub enum Addressee {
     Run(RunId),
     /// The run that has waited longest for the signal under this key or, if none does, the next to do so.
     Key(Text),
+    Keys(Keys),
+}
+
+/// As [`Addressee::Key`], for the first of several keys that has a run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Keys {
+    pub keys: Vec<Text>,
+    /// Such a letter is kept only while a run holds one of its keys.
+    pub may_start: bool,
+    /// From then on it goes to no run.
+    pub expires: Option<Time>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -143,6 +157,8 @@ pub enum Posted {
     To(RunId),
     /// Until a run subscribes to it.
     Kept,
+    /// It may start a run, and has to. Nothing has been written.
+    Unwanted,
     NoSuchRun,
     Ended(Status),
     /// See [`WAITING_SIGNALS`](crate::WAITING_SIGNALS).

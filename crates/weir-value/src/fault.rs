@@ -10,11 +10,16 @@ pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// The codes that Weir itself raises. Flows may throw any others.
 pub mod code {
+    pub const AMBIGUOUS_RECEIVE: &str = "ambiguousReceive";
+    pub const CONFLICTING_RECEIVE: &str = "conflictingReceive";
+    pub const CONFLICTING_REQUEST: &str = "conflictingRequest";
     pub const CONNECTION: &str = "connection";
     pub const EXIT: &str = "exit";
     pub const EXPRESSION: &str = "expression";
     pub const INPUT: &str = "input";
     pub const JOIN_FAILURE: &str = "joinFailure";
+    pub const MISSING_REPLY: &str = "missingReply";
+    pub const MISSING_REQUEST: &str = "missingRequest";
     pub const NO_BRANCH_MATCHED: &str = "noBranchMatched";
     pub const OUTCOME_UNKNOWN: &str = "outcomeUnknown";
     pub const TIMEOUT: &str = "timeout";

@@ -103,7 +103,7 @@ impl Run {
 
 fn read_signal(written: &str) -> Result<Signal, Stop> {
     let (name, data) = written.split_once('=').unwrap_or((written, "null"));
-    Ok(Signal { name: name.into(), data: input::read(data)?, subscription: None })
+    Ok(Signal::new(name, input::read(data)?))
 }
 
 fn find_by_id(project: &Project, id: &str) -> Result<Arc<FlowFile>, Stop> {

@@ -6,7 +6,7 @@ mod names;
 mod order;
 mod usage;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
@@ -16,8 +16,8 @@ pub(crate) use links::{Ends, Fence, LinkRef};
 use names::Names;
 use usage::Usage;
 use weir_model::step::Kind;
-use weir_model::{Callee, Catalog, Code, FlowFile, Name, Report, Role, Service, Span, Step};
-use weir_value::{Key, Text, text};
+use weir_model::{Callee, Catalog, Code, Flow, FlowFile, Name, Report, Role, Service, Span, Step};
+use weir_value::{Key, Object, Text, Value, text};
 
 use crate::admission::Keys;
 use crate::program::{CompiledFlow, FlowId, Node, NodeId, Site};
@@ -116,6 +116,20 @@ impl Linker<'_> {
     }
 }
 
+fn with_own_vars(flow: &Flow, of_project: Value) -> Value {
+    if flow.vars.is_empty() {
+        return of_project;
+    }
+    let own = flow.vars.iter().map(|(name, node)| (name.value.clone(), node.to_value()));
+    let mut vars: Object = own.collect();
+    of_project
+        .as_object()
+        .into_iter()
+        .flat_map(Object::iter)
+        .for_each(|(name, value)| vars.insert(name, value));
+    vars.into()
+}
+
 /// Compiles one flow.
 pub(crate) struct Compiler<'l, 'c> {
     linker: &'l mut Linker<'c>,
@@ -133,6 +147,8 @@ pub(crate) struct Compiler<'l, 'c> {
     /// If somebody wants them: the paths of the pipeline that are looked at.
     pub paths_read: Option<Vec<Vec<Key>>>,
     pub within: Within,
+    /// The names of the steps so far that have an `undo`.
+    pub undoable: BTreeSet<Text>,
 }
 
 /// What encloses the step being compiled.
@@ -144,8 +160,8 @@ pub(crate) struct Within {
     pub a_handler: bool,
     pub a_component: bool,
     pub an_undo: bool,
-    /// A handler or `finally`.
-    pub the_end_of_a_try: bool,
+    /// A handler, `finally`, or the `undo` of a scope.
+    pub may_compensate: bool,
     pub suppressed_join_failure: bool,
 }
 
@@ -190,6 +206,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
             component,
             paths_read,
             within,
+            undoable: BTreeSet::new(),
         }
     }
 
@@ -201,8 +218,9 @@ impl<'l, 'c> Compiler<'l, 'c> {
         let results = self.names.are_all_known().then_some(results);
         let is_broken = self.report.has_errors();
         let label = self.site.place.flow.clone();
+        let vars = with_own_vars(&file.flow, self.linker.catalog.vars());
         (
-            CompiledFlow { label, file, root, is_broken, reads_input: self.reads_input, results, keys },
+            CompiledFlow { label, file, root, is_broken, reads_input: self.reads_input, results, keys, vars },
             self.report,
         )
     }

@@ -61,6 +61,10 @@ impl<T> Arena<T> {
         self.slots.iter().flatten()
     }
 
+    pub(super) fn positions(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.slots).filter_map(|(position, slot)| slot.as_ref().map(|_| position))
+    }
+
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.slots.iter_mut().flatten()
     }

@@ -25,6 +25,7 @@ impl Machine<'_> {
     pub(crate) fn handled_failure(&self) -> Option<&Failure> {
         let failure = self.enclosing_frames().find_map(|frame| match &frame.progress {
             Progress::Try(phase) => phase.failure().map(Some),
+            Progress::Handlers(phase) => phase.failure().map(Some),
             Progress::States(visit) => visit.failure().map(Some),
             Progress::Guard(guarding) => guarding.failure.as_ref().map(Some),
             Progress::Considering(failure) => Some(Some(failure)),
@@ -102,7 +103,7 @@ impl Env for Machine<'_> {
         let site = self.site();
         match part {
             Context::Input => self.run.scopes.input(self.fiber.scope).clone(),
-            Context::Vars => self.program.vars.clone(),
+            Context::Vars => self.program[site.flow].vars.clone(),
             Context::Run => object! {"id" => &self.run.id, "startedAt" => self.run.started},
             Context::Flow => {
                 let file = &self.program[site.flow].file;

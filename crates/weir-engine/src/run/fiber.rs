@@ -37,6 +37,8 @@ pub(crate) struct Fiber {
     /// Those of the `parallel` that it is running.
     pub links: Vec<LinkState>,
     pub is_cancelled: bool,
+    /// Whether it is cancelled so that no shield holds that back.
+    pub is_halted: bool,
     /// How many of its deadlines have passed, and are still on the stack.
     pub expired_deadlines: u32,
 }
@@ -162,6 +164,7 @@ impl Fiber {
             is_in_stream: false,
             links: Vec::new(),
             is_cancelled: false,
+            is_halted: false,
             expired_deadlines: 0,
         })
     }
@@ -181,6 +184,6 @@ impl Fiber {
             Progress::Timeout(deadline) if deadline.has_passed => Some(true),
             _ => None,
         };
-        self.frames.iter().rev().find_map(decide).unwrap_or(self.is_cancelled)
+        self.is_halted || self.frames.iter().rev().find_map(decide).unwrap_or(self.is_cancelled)
     }
 }

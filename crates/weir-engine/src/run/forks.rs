@@ -6,6 +6,7 @@ use weir_value::{Fault, Object, Value, text};
 
 use super::fiber::{EndedChild, Fiber, FiberId};
 use super::{Attempt, Machine, Next, Outcome, ScopeId, ScopeKind, Wait};
+use crate::Ending;
 use crate::limits::FIBERS;
 use crate::program::NodeId;
 use crate::steps::Progress;
@@ -34,11 +35,12 @@ impl Machine<'_> {
         self.fork_in(position, start, scope);
     }
 
-    /// Starts a child on a copy of the pipeline, with the variables of its pass in front.
-    pub(crate) fn fork_private(&mut self, position: u64, start: NodeId, variables: Object) {
-        let copy = self.run.scopes.copy(self.fiber.scope);
-        let scope = self.run.scopes.open(ScopeKind::Pass, variables.into(), copy);
-        self.run.scopes.release(copy);
+    /// Starts a child on the pipeline or on a copy of it, with the variables of its pass in front.
+    pub(crate) fn fork_pass(&mut self, position: u64, start: NodeId, variables: Object, is_shared: bool) {
+        let scopes = &mut self.run.scopes;
+        let outer = if is_shared { scopes.hold(self.fiber.scope) } else { scopes.copy(self.fiber.scope) };
+        let scope = scopes.open(ScopeKind::Pass, variables.into(), outer);
+        scopes.release(outer);
         self.fork_in(position, start, scope);
     }
 
@@ -59,6 +61,17 @@ impl Machine<'_> {
         for &child in self.fiber.children.range(positions).map(|(_, child)| child) {
             self.run.cancel(child, self.effects);
         }
+    }
+
+    /// Stops every fiber of the run. None starts another step, so no handler runs.
+    pub(crate) fn halt(&mut self, ending: Ending) -> Next {
+        self.run.halt = Some(ending);
+        (self.fiber.is_cancelled, self.fiber.is_halted) = (true, true);
+        for other in self.run.fibers.positions().collect::<Vec<_>>() {
+            self.run.fibers.get_mut(other).is_halted = true;
+            self.run.cancel(FiberId(other), self.effects);
+        }
+        Next::End(Outcome::Cancelled)
     }
 
     /// The pipeline of a scope from [`fork_on_copy`](Self::fork_on_copy), which is given up.

@@ -158,7 +158,7 @@ impl<'t> Machine<'t> {
             Progress::Scoped(outer) => self.leave_scope(outer),
             Progress::Draining(verdict) => return Ok(self.drained(*verdict)),
             Progress::Compensating(compensation) => {
-                return Ok(self.continue_compensation(compensation, outcome));
+                return Ok(self.continue_compensation(*compensation, outcome));
             }
             own => return self.program[node].op.resume(self, own, outcome),
         }
@@ -214,6 +214,10 @@ impl<'t> Machine<'t> {
 
     pub(crate) fn stop_timer(&mut self, timer: Timer) {
         self.run.timers.remove(&timer);
+    }
+
+    pub(crate) fn has_fired(&self, timer: Timer) -> bool {
+        !self.run.timers.contains(&timer)
     }
 
     pub(crate) fn sleep(&mut self, duration: Duration) -> Next {
@@ -315,6 +319,14 @@ impl Machine<'_> {
             .scopes
             .write(self.fiber.scope, &[Key::Member(name)], value.into())
             .map_err(|fault| self.fail(fault))
+    }
+
+    /// The variable or member that `target` is or lies in; or else the pipeline.
+    pub(crate) fn root_of(&self, target: &Target) -> Option<&Value> {
+        match target.name() {
+            Some(name) => self.run.scopes.read(self.fiber.scope, name),
+            None => Some(self.bare_pipeline()),
+        }
     }
 
     pub(crate) fn remove(&mut self, path: &[Key]) {

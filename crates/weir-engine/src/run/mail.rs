@@ -38,11 +38,8 @@ pub(crate) struct Sender {
 
 impl Run {
     pub(super) fn post(&mut self, to: FiberId, mail: Mail) {
-        let fiber = self.fibers.get_mut(to.0);
-        fiber.mail.push_back(mail);
-        if let Next::Wait(Wait::News(_)) = fiber.next {
-            self.wake(to, Outcome::Done);
-        }
+        self.fibers.get_mut(to.0).mail.push_back(mail);
+        self.wake_for_news(to);
     }
 }
 

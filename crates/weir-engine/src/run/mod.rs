@@ -6,9 +6,11 @@ mod context;
 mod correction;
 mod fiber;
 mod forks;
+mod holds;
 mod instant;
 mod lineage;
 mod links;
+mod locks;
 mod machine;
 mod mail;
 mod pauses;
@@ -33,12 +35,14 @@ pub use pauses::{Pauses, Position};
 pub use saved::LoadError;
 pub(crate) use scopes::{ScopeId, ScopeKind};
 use serde::{Deserialize, Serialize};
-pub(crate) use signals::Listening;
-pub(crate) use undo_log::{Compensation, Region};
+pub(crate) use signals::{Heard, Listening, Wanted};
+pub(crate) use undo_log::{Compensation, Region, Selection};
 use weir_value::{Text, Time, Value};
 
 use self::arena::Arena;
 use self::calls::OpenCall;
+use self::holds::Holds;
+use self::locks::Locks;
 use self::scheduler::ReadyQueue;
 use self::scopes::Scopes;
 use self::signals::Signals;
@@ -83,6 +87,8 @@ pub struct Run {
     timers: BTreeSet<Timer>,
     calls: BTreeMap<CallId, OpenCall>,
     signals: Signals,
+    holds: Holds,
+    locks: Locks,
     scopes: Scopes,
     undo_log: UndoLog,
     /// The run as it was when a step failed that nothing could save, about to try that step again.
@@ -91,6 +97,8 @@ pub struct Run {
     has_undone: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pauses: Option<Box<Pauses>>,
+    /// How the run is to end, once an `exit` from all of it has stopped every fiber.
+    halt: Option<Ending>,
     ending: Option<Ending>,
 }
 

@@ -88,7 +88,7 @@ impl Run {
         let mut fiber = self.fibers.take(id.0);
         let pause = Machine::new(surroundings, self, id, &mut fiber, effects).run();
         let interruption = match pause {
-            Pause::Ended(outcome) => return self.end_fiber(id, *fiber, outcome),
+            Pause::Ended(outcome) => return self.end_fiber(id, *fiber, outcome, effects),
             Pause::Waiting => return self.fibers.put_back(id.0, fiber),
             Pause::SliceUsed => None,
             Pause::Interrupted(interruption) => Some(interruption),
@@ -105,7 +105,7 @@ impl Run {
         }
     }
 
-    fn end_fiber(&mut self, id: FiberId, mut fiber: Fiber, outcome: Outcome) {
+    fn end_fiber(&mut self, id: FiberId, mut fiber: Fiber, outcome: Outcome, effects: &mut Vec<Effect>) {
         if fiber.message.is_some() {
             fiber.result = self.scopes.bare_pipeline(fiber.scope).clone();
         }
@@ -113,7 +113,9 @@ impl Run {
         self.scopes.release(fiber.scope);
         let (Some(parent_id), Some(&position)) = (fiber.parent, fiber.order.last()) else {
             (self.scopes, self.undo_log) = Default::default();
+            self.holds.release_all(effects);
             self.ending = Some(match outcome {
+                _ if let Some(ending) = self.halt.take() => ending,
                 Outcome::Cancelled => Ending::Cancelled,
                 Outcome::Failed(failure) => Ending::Failed(failure),
                 _ => Ending::Succeeded(fiber.result),

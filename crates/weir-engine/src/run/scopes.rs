@@ -8,7 +8,7 @@ use weir_value::{Key, Result, Value};
 
 use super::arena::Arena;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct ScopeId(u32);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -131,6 +131,12 @@ impl Scopes {
             let is_hidden = pipelines > 1 && scope.is_pipeline();
             Some((id, scope.variables.get(name).filter(|_| !is_hidden)?))
         })
+    }
+
+    /// The `scope` step's scope that `name` is a variable of.
+    pub(super) fn declaring(&self, id: ScopeId, name: &str) -> Option<ScopeId> {
+        let (owner, _) = self.find(id, name)?;
+        matches!(self.0.get(owner.0).kind, ScopeKind::Local).then_some(owner)
     }
 
     pub(super) fn bare_pipeline(&self, id: ScopeId) -> &Value {

@@ -45,6 +45,6 @@ impl Run {
                 self.timers.insert(deadline.timer);
             }
         }
-        self.signals.subscriptions().collect()
+        self.signals.subscriptions().chain(self.holds.subscriptions()).collect()
     }
 }

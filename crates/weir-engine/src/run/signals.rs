@@ -1,10 +1,10 @@
 //! Who in a run waits for which signal, and the signals that nobody has waited for yet.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use weir_value::{Text, Value};
+use weir_value::{Fault, Text, code, text};
 
 use super::fiber::FiberId;
 use super::{Machine, Next, Outcome, Run, Wait};
@@ -12,18 +12,34 @@ use crate::{Effect, Signal, Subscription};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Signals {
-    early: VecDeque<(Text, Value)>,
+    early: VecDeque<Signal>,
     /// By number, and so the longest waiting first.
     listeners: BTreeMap<u64, Listener>,
-    /// For fibers that have yet to look: the choice, and its data.
-    heard: BTreeMap<FiberId, (usize, Value)>,
+    /// For fibers that have yet to look.
+    heard: BTreeMap<FiberId, Heard>,
+    /// Those that have come and have had no reply.
+    requests: BTreeSet<Text>,
+}
+
+/// What one choice of a step waits for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Wanted {
+    pub choice: usize,
+    pub signal: Text,
+    pub key: Option<Text>,
+    pub is_exclusive: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Heard {
+    pub choice: usize,
+    /// The error is that it was not this listener's alone.
+    pub signal: Result<Signal, Fault>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Listener {
-    signal: Text,
-    key: Option<Text>,
-    choice: usize,
+    wanted: Wanted,
     fiber: FiberId,
     rivals: Listening,
 }
@@ -32,21 +48,31 @@ struct Listener {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Listening(Range<u64>);
 
-impl Listener {
+impl Wanted {
     fn subscription(&self, number: u64) -> Option<Subscription> {
         Some(Subscription { number, signal: self.signal.clone(), key: self.key.clone()? })
+    }
+
+    fn clash(&self, other: &Self, signal: &Signal) -> Option<Fault> {
+        let (code, keys) = match &other.key {
+            _ if other.signal != self.signal => return None,
+            key if *key == self.key => (code::CONFLICTING_RECEIVE, "the same key"),
+            Some(key) if signal.keys.contains(key) => (code::AMBIGUOUS_RECEIVE, "two keys that it has"),
+            _ => return None,
+        };
+        Some(Fault::new(code, text!("two steps wait for `{}` at once, under {keys}", self.signal)))
     }
 }
 
 impl Signals {
     pub(super) fn subscriptions(&self) -> impl Iterator<Item = Subscription> {
-        self.listeners.iter().filter_map(|(&number, listener)| listener.subscription(number))
+        self.listeners.iter().filter_map(|(&number, listener)| listener.wanted.subscription(number))
     }
 
     fn close(&mut self, Listening(numbers): Listening, effects: &mut Vec<Effect>) {
         let closed = self.listeners.extract_if(numbers, |_, _| true);
         effects.extend(
-            closed.filter_map(|(number, listener)| listener.key.map(|_| Effect::Unsubscribe(number))),
+            closed.filter_map(|(number, listener)| listener.wanted.key.map(|_| Effect::Unsubscribe(number))),
         );
     }
 }
@@ -54,7 +80,7 @@ impl Signals {
 impl Run {
     /// The names of the signals that some step waits for.
     pub fn awaited_signals(&self) -> impl Iterator<Item = &Text> {
-        self.signals.listeners.values().map(|listener| &listener.signal)
+        self.signals.listeners.values().map(|listener| &listener.wanted.signal)
     }
 
     /// How many signals have come that no step has taken.
@@ -62,22 +88,38 @@ impl Run {
         self.signals.early.len()
     }
 
+    /// Once the run has ended, its ending is their answer.
+    pub fn unanswered_requests(&self) -> impl Iterator<Item = &Text> {
+        self.signals.requests.iter()
+    }
+
     /// A signal for a subscription that has ended belongs to somebody else.
     pub fn is_subscribed(&self, number: u64) -> bool {
         self.signals.listeners.contains_key(&number)
     }
 
-    pub(super) fn hear(&mut self, Signal { name, data, subscription }: Signal, effects: &mut Vec<Effect>) {
+    pub(super) fn hear(&mut self, signal: Signal, effects: &mut Vec<Effect>) {
+        self.signals.requests.extend(signal.request.clone());
         let listeners = &self.signals.listeners;
-        let listener = match subscription {
-            Some(number) => listeners.get(&number),
-            None => listeners.values().find(|listener| listener.signal == name),
+        let found = match signal.subscription {
+            Some(number) => listeners.get_key_value(&number),
+            None => listeners.iter().find(|(_, listener)| listener.wanted.signal == signal.name),
         };
-        let Some(Listener { choice, fiber, rivals, .. }) = listener.cloned() else {
-            return self.signals.early.push_back((name, data));
+        let Some((number, Listener { wanted, fiber, rivals })) = found else {
+            return self.signals.early.push_back(signal);
         };
+        let clash = wanted.is_exclusive.then(|| {
+            let mut others = listeners.iter().filter(|(other, _)| *other != number);
+            others.find_map(|(_, other)| wanted.clash(&other.wanted, &signal))
+        });
+        let heard = Heard { choice: wanted.choice, signal: clash.flatten().map_or(Ok(signal), Err) };
+        let (fiber, rivals) = (*fiber, rivals.clone());
         self.signals.close(rivals, effects);
-        self.signals.heard.insert(fiber, (choice, data));
+        self.signals.heard.insert(fiber, heard);
+        self.wake_for_news(fiber);
+    }
+
+    pub(super) fn wake_for_news(&mut self, fiber: FiberId) {
         if let Next::Wait(Wait::News(_)) = self.fibers.get(fiber.0).next {
             self.wake(fiber, Outcome::Done);
         }
@@ -85,33 +127,38 @@ impl Run {
 }
 
 impl Machine<'_> {
-    /// Listens for the first of `wanted`, each a choice with its signal and key. If one came early, the
-    /// error is its choice and its data.
-    pub(crate) fn listen(
-        &mut self,
-        wanted: Vec<(usize, Text, Option<Text>)>,
-    ) -> Result<Listening, (usize, Value)> {
+    /// Listens for the first of `wanted`. The error is one that came early.
+    pub(crate) fn listen(&mut self, wanted: Vec<Wanted>) -> Result<Listening, Box<Heard>> {
         let early = &mut self.run.signals.early;
         let choice_for =
-            |name: &Text| wanted.iter().find(|(_, signal, _)| signal == name).map(|found| found.0);
-        let found = early.iter().enumerate().find_map(|(at, (name, _))| Some((at, choice_for(name)?)));
+            |name: &Text| wanted.iter().find(|wanted| wanted.signal == *name).map(|found| found.choice);
+        let found = early.iter().enumerate().find_map(|(at, early)| Some((at, choice_for(&early.name)?)));
         if let Some((at, choice)) = found {
-            return Err((choice, early.remove(at).unwrap_or_default().1));
+            return Err(Box::new(Heard { choice, signal: Ok(early.remove(at).unwrap_or_default()) }));
         }
         let first = self.run.serial + 1;
         let rivals = Listening(first..first + wanted.len() as u64);
-        for (choice, signal, key) in wanted {
-            let listener = Listener { signal, key, choice, fiber: self.id, rivals: rivals.clone() };
+        for wanted in wanted {
             let number = self.run.next_serial();
-            self.effects.extend(listener.subscription(number).map(Effect::Subscribe));
+            self.effects.extend(wanted.subscription(number).map(Effect::Subscribe));
+            let listener = Listener { wanted, fiber: self.id, rivals: rivals.clone() };
             self.run.signals.listeners.insert(number, listener);
         }
         Ok(rivals)
     }
 
-    /// Gives the choice that was heard, with its data.
-    pub(crate) fn stop_listening(&mut self, listening: Listening) -> Option<(usize, Value)> {
-        self.run.signals.close(listening, self.effects);
+    /// If there is anything, the listening has stopped.
+    pub(crate) fn take_heard(&mut self) -> Option<Heard> {
         self.run.signals.heard.remove(&self.id)
+    }
+
+    pub(crate) fn stop_listening(&mut self, listening: Listening) -> Option<Heard> {
+        self.run.signals.close(listening, self.effects);
+        self.take_heard()
+    }
+
+    /// Says whether its sender has yet to be answered.
+    pub(crate) fn close_request(&mut self, request: &Text) -> bool {
+        self.run.signals.requests.remove(request)
     }
 }

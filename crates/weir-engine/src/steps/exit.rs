@@ -2,11 +2,11 @@
 
 use weir_model::Code;
 use weir_model::step::{self, ExitFrom, Signal};
-use weir_value::{Fault, code};
+use weir_value::{Fault, Value, code};
 
-use crate::Effect;
 use crate::compile::{Compiler, Formula};
 use crate::run::{self, Attempt, Machine, Next, Outcome};
+use crate::{Effect, Ending};
 
 #[derive(Debug)]
 pub(crate) struct Exit {
@@ -18,7 +18,7 @@ pub(crate) struct Exit {
 impl Exit {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, exit: &step::Exit) -> Self {
         let is_enclosed = match exit.from {
-            ExitFrom::Flow => true,
+            ExitFrom::Flow | ExitFrom::Run => true,
             ExitFrom::Loop | ExitFrom::Pass => compiler.within.a_loop,
             ExitFrom::Parent => compiler.within.a_parent,
         };
@@ -32,9 +32,15 @@ impl Exit {
         }
         Self {
             from: if is_enclosed { exit.from } else { ExitFrom::Flow },
-            fails: exit.signal.map_or(exit.from == ExitFrom::Flow, |signal| signal == Signal::Failure),
+            fails: exit.signal.map_or(matches!(exit.from, ExitFrom::Flow | ExitFrom::Run), |signal| {
+                signal == Signal::Failure
+            }),
             message: exit.message.as_ref().map(|message| compiler.template(&message.0)),
         }
+    }
+
+    pub(super) fn halts(&self) -> bool {
+        self.from == ExitFrom::Run
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
@@ -50,6 +56,9 @@ impl Exit {
         };
         Ok(Next::End(Outcome::Exited(match self.from {
             ExitFrom::Flow => run::Exit::Flow(failure),
+            ExitFrom::Run => {
+                return Ok(machine.halt(failure.map_or(Ending::Succeeded(Value::Null), Ending::Failed)));
+            }
             ExitFrom::Loop => run::Exit::Loop(failure),
             ExitFrom::Pass => run::Exit::Pass(failure),
             ExitFrom::Parent => run::Exit::Parent(failure),

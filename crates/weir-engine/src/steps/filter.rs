@@ -1,10 +1,11 @@
-//! Which errors a handler or a retry policy is for.
+//! Handlers, and which errors one of them or a retry policy is for.
 
-use weir_model::{Expression, Name};
+use weir_model::{Code, Expression, Name, Step, step};
 use weir_value::Text;
 
 use crate::Failure;
-use crate::compile::{Compiler, Formula};
+use crate::compile::{Compiler, Fence, Formula};
+use crate::program::NodeId;
 use crate::run::{Attempt, Machine};
 
 /// The default takes every error.
@@ -46,4 +47,37 @@ impl ErrorFilter {
         }
         Ok(None)
     }
+}
+
+/// One of the `catches` of a `try` or a `scope`.
+#[derive(Debug)]
+pub(super) struct Handler {
+    pub filter: ErrorFilter,
+    pub body: NodeId,
+}
+
+impl Handler {
+    pub(super) fn compile(compiler: &mut Compiler<'_, '_>, position: usize, catch: &step::Catch) -> Self {
+        if let Some(next) = &catch.next {
+            compiler.report.add(Code::Misplaced, next.span, "only the `catches` of a state have a `next`");
+        }
+        let filter = ErrorFilter::compile(compiler, &catch.on, &catch.when);
+        Self {
+            filter,
+            body: compile_end(compiler, &format!("catches[{position}].steps"), &catch.steps, true),
+        }
+    }
+}
+
+/// What follows the steps of a `try` or a `scope`. Only a handler has an error to throw again.
+pub(super) fn compile_end(
+    compiler: &mut Compiler<'_, '_>,
+    key: &str,
+    steps: &[Step],
+    is_handler: bool,
+) -> NodeId {
+    compiler.inside(
+        |within| (within.a_handler, within.may_compensate) = (within.a_handler || is_handler, true),
+        |compiler| compiler.fenced(Fence::Handler, |compiler| compiler.block(key, steps)),
+    )
 }

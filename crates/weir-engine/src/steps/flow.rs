@@ -7,7 +7,7 @@ use weir_value::{Fault, Object, Value, text};
 use super::Progress;
 use crate::compile::Compiler;
 use crate::program::NodeId;
-use crate::run::{Attempt, Exit, Machine, Next, Outcome, Region};
+use crate::run::{Attempt, Exit, Machine, Next, Outcome, Region, Selection};
 use crate::{Effect, Failure};
 
 /// Runs on the flow's own pipeline, and leaves the output in the fiber's result.
@@ -73,7 +73,7 @@ impl Flow {
             Phase::Running(region) => {
                 machine.push(Progress::Flow(Phase::Undoing(Box::new(outcome))));
                 machine.push(Progress::Shielded);
-                Ok(machine.compensate(region))
+                Ok(machine.compensate(region, Selection::default()))
             }
             Phase::Undoing(held) => {
                 machine.effects.extend(outcome.failure().cloned().map(Effect::ReportCleanupFailure));

@@ -18,6 +18,8 @@ pub(crate) struct Loop {
     /// The item and the index, unless they hide those of an outer loop.
     dropped_after: Vec<Key>,
     concurrency: Option<Setting<AtLeastOne>>,
+    is_shared: bool,
+    until: Option<Formula>,
     /// The steps, and then the value to collect.
     pass: NodeId,
     into: Option<Target>,
@@ -67,6 +69,8 @@ impl Loop {
             items,
             dropped_after,
             concurrency: each.concurrency.as_ref().map(|limit| compiler.setting(&limit.0)),
+            is_shared: each.shared,
+            until: each.until.as_ref().map(|until| compiler.expression(until)),
             pass: compiler.chain("steps", pass),
             into: each.collect.as_ref().map(|collect| compiler.result_path(&collect.into)),
         }
@@ -132,19 +136,20 @@ impl Loop {
             None => Ok(()),
         };
         match outcome {
-            Outcome::Done | Outcome::Skipped => collect(&[value]),
-            Outcome::Exited(Exit::Pass(None)) => collect(&[]),
+            Outcome::Done | Outcome::Skipped => collect(&[value])?,
+            Outcome::Exited(Exit::Pass(None)) => collect(&[])?,
             // Earlier passes go on, so that the result is what it would be without concurrency.
             Outcome::Exited(Exit::Loop(None)) => {
                 passes.end = position;
                 machine.cancel_children(position..);
-                Ok(())
+                return Ok(());
             }
             Outcome::Exited(Exit::Loop(Some(failure)) | Exit::Pass(Some(failure))) => {
-                Err(Outcome::Failed(failure))
+                return Err(Outcome::Failed(failure));
             }
-            other => Err(other),
+            other => return Err(other),
         }
+        self.until.as_ref().map_or(Ok(()), |until| passes.end_if(until, machine).map_err(Outcome::Failed))
     }
 
     fn go_on(&self, machine: &mut Machine<'_>, mut passes: Box<Passes>) -> Attempt {
@@ -157,7 +162,7 @@ impl Loop {
                 machine.open_scope(ScopeKind::Pass, variables);
                 return Ok(Next::Start(self.pass));
             }
-            machine.fork_private(position, self.pass, variables);
+            machine.fork_pass(position, self.pass, variables, self.is_shared);
         }
         if !machine.fiber.children.is_empty() {
             machine.push(Progress::Loop(passes));
@@ -177,6 +182,18 @@ impl Loop {
 }
 
 impl Passes {
+    /// What has been collected stays, even of passes that ended before an earlier one.
+    fn end_if(&mut self, until: &Formula, machine: &mut Machine<'_>) -> Attempt<()> {
+        if machine.test(until)? {
+            self.end = 0;
+            machine.cancel_children(0..);
+            for values in std::mem::take(&mut self.early).into_values() {
+                self.collected.extend(&values).map_err(|fault| machine.fail(fault))?;
+            }
+        }
+        Ok(())
+    }
+
     fn collect(&mut self, position: u64, values: &[Value]) -> Result<()> {
         if position > self.settled {
             self.early.insert(position, values.to_vec());

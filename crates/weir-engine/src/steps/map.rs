@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use weir_expr::Update;
 use weir_model::step;
+use weir_value::Key;
 
 use crate::compile::{Compiler, Formula, Target};
 use crate::run::{Attempt, Machine, Next};
@@ -19,6 +20,35 @@ struct Assignment {
     target: Target,
     value: Formula,
     grows_in_place: bool,
+}
+
+/// A `map` with `then`: several in a row, which happen all or not at all.
+#[derive(Debug)]
+pub(crate) struct Maps(Vec<Map>);
+
+impl Maps {
+    pub(super) fn compile(compiler: &mut Compiler<'_, '_>, map: &step::Map) -> Self {
+        let later = map.then.iter().map(|set| step::Map { set: set.clone(), ..step::Map::default() });
+        Self(std::iter::once(map.clone()).chain(later).map(|map| Map::compile(compiler, &map)).collect())
+    }
+
+    pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
+        let targets =
+            self.0.iter().flat_map(|map| map.assignments.iter().map(|set| &set.target).chain(&map.drops));
+        let before: Vec<_> = targets.map(|target| (target, machine.root_of(target).cloned())).collect();
+        let Err(failure) = self.0.iter().try_for_each(|map| map.apply(machine)) else {
+            return Ok(Next::DONE);
+        };
+        for (target, value) in before {
+            let path = target.name().cloned().map(Key::Member).into_iter().collect();
+            let root = Target { path, span: target.span };
+            match value {
+                Some(value) => machine.write(&root, value)?,
+                None => machine.remove(&root.path),
+            }
+        }
+        Err(failure)
+    }
 }
 
 impl Map {
@@ -71,7 +101,7 @@ fn assign_together(assignments: &[Assignment], machine: &mut Machine<'_>) -> Att
 
 impl Assignment {
     fn may_reach(&self, other: &Target) -> bool {
-        use weir_value::Key::Member;
+        use Key::Member;
         !self.target.path.iter().zip(&other.path).any(|keys| matches!(keys, (Member(a), Member(b)) if a != b))
     }
 

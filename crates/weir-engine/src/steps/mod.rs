@@ -6,9 +6,11 @@
 mod branch;
 mod checkpoint;
 mod condition;
+mod cue;
 mod exit;
 mod filter;
 mod flow;
+mod hold;
 mod invoke;
 mod items;
 mod linked;
@@ -18,6 +20,7 @@ mod parallel;
 mod pick;
 mod repeat;
 mod reply;
+mod request;
 mod retry;
 mod scope;
 mod script;
@@ -38,6 +41,7 @@ use weir_model::step::{Common, Kind};
 use weir_model::{Code, Step};
 use weir_value::{Time, Value};
 
+use self::scope::handlers::Phase as Handling;
 use crate::Failure;
 use crate::compile::{Compiler, Fence};
 use crate::program::NodeId;
@@ -67,7 +71,7 @@ macro_rules! operations {
             Shielded,
             /// The outcome to end with, once the cancelled children have unwound.
             Draining(Box<Outcome>),
-            Compensating(Compensation),
+            Compensating(Box<Compensation>),
             /// The error that a `when` is being tested on.
             Considering(Failure),
             $($resumed($progress),)+
@@ -107,6 +111,8 @@ macro_rules! operations {
 operations! {
     instant {
         Map(map::Map),
+        Maps(map::Maps),
+        Hold(hold::Hold),
         Condition(condition::Condition),
         Wait(wait::Wait),
         Reply(reply::Reply),
@@ -124,7 +130,10 @@ operations! {
         Repeat(repeat::Repeat, repeat::Passes),
         Try(r#try::Try, r#try::Phase),
         Invoke(invoke::Invoke, ()),
-        Scope(scope::Scope, ()),
+        Scope(scope::Scope, ScopeId),
+        Lock(scope::lock::Lock, bool),
+        Handlers(scope::handlers::Handlers, scope::handlers::Phase),
+        Events(scope::events::Events, Box<scope::events::Watching>),
         States(states::States, states::Visit),
         Parallel(parallel::Parallel, Vec<ScopeId>),
         Linked(linked::Linked, Option<usize>),
@@ -166,7 +175,8 @@ impl Op {
     /// Whether it may wait, go on for ever or leave something with the run. If not, any thread can do it.
     pub(crate) fn needs_its_run(&self) -> bool {
         match self {
-            Self::Map(_) | Self::Condition(_) | Self::Exit(_) | Self::Throw(_) | Self::Collect(_) => false,
+            Self::Map(_) | Self::Maps(_) | Self::Condition(_) | Self::Throw(_) | Self::Collect(_) => false,
+            Self::Exit(exit) => exit.halts(),
             Self::Block(_) | Self::Sequence(_) | Self::Branch(_) | Self::Try(_) | Self::Scope(_) => false,
             Self::Script(_) => false,
             Self::Loop(each) => each.is_concurrent(),
@@ -181,12 +191,14 @@ impl Op {
             (Self::Sequence(sequence), Progress::Sequence(_)) => sequence.ends_on_failure(),
             (Self::Repeat(repeat), Progress::Repeat(_)) => repeat.ends_on_failure(),
             (Self::Try(attempt), Progress::Try(phase)) => attempt.lets_through(phase, failure),
+            (Self::Handlers(handlers), Progress::Handlers(phase)) => handlers.lets_through(phase, failure),
             (Self::States(states), Progress::States(visit)) => states.lets_through(visit, failure),
             (_, Progress::Traced(..) | Progress::Scoped(_) | Progress::Flow(flow::Phase::Running(_))) => true,
-            (_, Progress::Block(_) | Progress::Branch(()) | Progress::Scope(()) | Progress::Pick(_)) => true,
+            (_, Progress::Block(_) | Progress::Branch(()) | Progress::Scope(_) | Progress::Pick(_)) => true,
             (_, Progress::Loop(_) | Progress::Parallel(_) | Progress::Stages(_) | Progress::Then(())) => true,
             (_, Progress::Invoke(()) | Progress::Linked(_) | Progress::Timeout(_)) => true,
             (_, Progress::Undoable(_) | Progress::Checkpoint(())) => true,
+            (_, Progress::Lock(_) | Progress::Events(_)) => true,
             _ => false,
         }
     }
@@ -195,7 +207,12 @@ impl Op {
     pub(crate) fn has_fixed_parts(&self) -> bool {
         matches!(
             self,
-            Self::States(_) | Self::Parallel(_) | Self::Stages(_) | Self::Stream(_) | Self::Pick(_)
+            Self::States(_)
+                | Self::Parallel(_)
+                | Self::Stages(_)
+                | Self::Stream(_)
+                | Self::Pick(_)
+                | Self::Events(_)
         )
     }
 }
@@ -221,8 +238,27 @@ impl Progress {
             Self::Try(r#try::Phase::Attempting(region)) | Self::Flow(flow::Phase::Running(region)) => {
                 Some(*region)
             }
+            Self::Handlers(Handling::Working(region)) => Some(*region),
             _ => None,
         }
+    }
+
+    /// The region that a `compensate` under this frame undoes.
+    fn ended_region(&self) -> Option<Region> {
+        match self {
+            Self::Try(phase) => phase.ended_region(),
+            Self::Handlers(Handling::Catching(region, _) | Handling::Cancelling(region)) => Some(*region),
+            Self::Compensating(compensation) => compensation.kept,
+            _ => None,
+        }
+    }
+
+    /// Whether what completes under this frame is never undone from outside: an undo, or a scope's handler.
+    pub(crate) fn is_final_work(&self) -> bool {
+        matches!(
+            self,
+            Self::Compensating(_) | Self::Handlers(Handling::Catching(..) | Handling::Cancelling(_))
+        )
     }
 }
 
@@ -254,7 +290,8 @@ fn with_policies(
     if !retry.0.is_empty() {
         node = retry::Retry::wrap(compiler, &retry.0, node);
     }
-    if let Some(undo) = undo {
+    // A scope records its own undo, which sees its variables.
+    if let Some(undo) = undo.as_ref().filter(|_| !matches!(step.kind, Kind::Scope(_))) {
         node = undo::Undoable::wrap(compiler, step, undo, writes_before, node);
     }
     if *checkpoint {
@@ -279,7 +316,9 @@ fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
             Block::new(Vec::new()).into()
         }
         Kind::Invoke(invoke) => invoke::Invoke::compile(compiler, invoke, step.common.undo.is_some()),
-        Kind::Map(map) => map::Map::compile(compiler, map).into(),
+        Kind::Map(map) if map.then.is_empty() => map::Map::compile(compiler, map).into(),
+        Kind::Map(map) => map::Maps::compile(compiler, map).into(),
+        Kind::Hold(hold) => hold::Hold::compile(compiler, hold).into(),
         Kind::Branch(branch) => branch::Branch::compile(compiler, branch).into(),
         Kind::Sequence(sequence) => sequence::Sequence::compile(compiler, sequence).into(),
         Kind::Loop(each) => r#loop::Loop::compile(compiler, each).into(),
@@ -291,7 +330,7 @@ fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
         Kind::Exit(exit) => exit::Exit::compile(compiler, exit).into(),
         Kind::Try(attempt) => r#try::Try::compile(compiler, attempt).into(),
         Kind::Throw(throw) => throw::Throw::compile(compiler, throw).into(),
-        Kind::Compensate(_) => undo::Compensate::compile(compiler).into(),
+        Kind::Compensate(compensate) => undo::Compensate::compile(compiler, compensate).into(),
         Kind::Script(script) => script::Script::compile(compiler, script),
         Kind::Stream(stream) => stream::Stream::compile(compiler, stream).into(),
         Kind::Emit(emit) => stream::emit::Emit::compile(compiler, emit).into(),
@@ -303,7 +342,7 @@ fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
             );
             Block::new(Vec::new()).into()
         }
-        Kind::Scope(scope) => scope::Scope::compile(compiler, scope).into(),
+        Kind::Scope(scope) => scope::Scope::compile(compiler, step, scope).into(),
         Kind::States(states) => states::States::compile(compiler, states).into(),
         Kind::Parallel(parallel) => parallel::Parallel::compile(compiler, parallel).into(),
         Kind::Stages(stages) => stages::Stages::compile(compiler, stages).into(),

@@ -3,12 +3,15 @@
 use weir_model::{Type, step};
 use weir_value::{Fault, Result, Text, Value, text};
 
+use super::request::RequestPlace;
 use crate::Effect;
 use crate::compile::{Cast, Compiler, Formula, Setting};
 use crate::run::{Attempt, Machine, Next};
 
 #[derive(Debug)]
 pub(crate) struct Reply {
+    request: Option<RequestPlace>,
+    fault: Option<Text>,
     status: Option<Setting<Status>>,
     headers: Vec<(Text, Formula)>,
     body: Option<Formula>,
@@ -30,6 +33,8 @@ impl Reply {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, reply: &step::Reply) -> Self {
         let headers = reply.headers.iter();
         Self {
+            request: reply.request.as_ref().map(|name| RequestPlace::compile(compiler, name)),
+            fault: reply.fault.as_ref().map(|name| name.value.clone()),
             headers: headers
                 .map(|(name, text)| (name.value.clone(), compiler.typed_data(text, Type::Text)))
                 .collect(),
@@ -41,12 +46,22 @@ impl Reply {
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         let headers = self.headers.iter().map(|(name, value)| Ok((name, machine.text(value)?)));
         let reply = crate::Reply {
+            request: self.request.as_ref().map(|place| place.get(machine)).transpose()?,
+            fault: self.fault.clone(),
             status: machine.optional_setting(&self.status)?.map_or(200, |status| status.0),
             headers: headers.collect::<Attempt<_>>()?,
             body: self.body.as_ref().map(|body| machine.evaluate(body)).transpose()?.into(),
         };
-        machine.effects.push(Effect::Reply(reply));
-        machine.checkpoint();
+        let Some((place, request)) = self.request.as_ref().zip(reply.request.as_ref()) else {
+            machine.effects.push(Effect::Reply(reply));
+            machine.checkpoint();
+            return Ok(Next::DONE);
+        };
+        // The turn goes on, so that the sender's next message finds the keys that the run is about to have.
+        place.clear(machine);
+        if machine.close_request(request) {
+            machine.effects.push(Effect::Reply(reply));
+        }
         Ok(Next::DONE)
     }
 }

@@ -1,10 +1,10 @@
 //! The `try` step.
 
 use serde::{Deserialize, Serialize};
-use weir_model::{Code, Step, step};
+use weir_model::step;
 
 use super::Progress;
-use super::filter::ErrorFilter;
+use super::filter::{ErrorFilter, Handler, compile_end};
 use crate::compile::{Compiler, Fence, LinkRef};
 use crate::program::NodeId;
 use crate::run::{Attempt, Machine, Next, Outcome, Region};
@@ -18,12 +18,6 @@ pub(crate) struct Try {
     links_leaving_body: Vec<LinkRef>,
     handlers: Vec<Handler>,
     finally: Option<NodeId>,
-}
-
-#[derive(Debug)]
-struct Handler {
-    filter: ErrorFilter,
-    body: NodeId,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -56,25 +50,16 @@ impl Try {
         compiler.fenced(Fence::Try, |compiler| {
             let (body, links_leaving_body) =
                 compiler.with_links_leaving(|compiler| compiler.block("steps", &attempt.steps));
-            let mut handlers = Vec::new();
-            for (position, catch) in attempt.catches.iter().flatten().enumerate() {
-                if let Some(next) = &catch.next {
-                    compiler.report.add(
-                        Code::Misplaced,
-                        next.span,
-                        "only the `catches` of a state have a `next`",
-                    );
-                }
-                let filter = ErrorFilter::compile(compiler, &catch.on, &catch.when);
-                let body = compile_end(compiler, &format!("catches[{position}].steps"), &catch.steps, true);
-                handlers.push(Handler { filter, body });
-            }
+            let catches = attempt.catches.iter().flatten().enumerate();
+            let mut handlers: Vec<_> =
+                catches.map(|(at, catch)| Handler::compile(compiler, at, catch)).collect();
             if attempt.catch.is_some() || (attempt.catches.is_none() && attempt.finally.is_none()) {
                 let body = compile_end(compiler, "catch", attempt.catch.as_deref().unwrap_or_default(), true);
                 handlers.push(Handler { filter: ErrorFilter::default(), body });
             }
             let finally =
                 attempt.finally.as_ref().map(|steps| compile_end(compiler, "finally", steps, false));
+            compiler.note_write(Some(&ERROR_MESSAGE.into()), true);
             Self { body, links_leaving_body, handlers, finally }
         })
     }
@@ -125,15 +110,6 @@ impl Try {
         machine.push(Progress::Try(Phase::Closing(region, Box::new(outcome))));
         machine.enter(Progress::Shielded, finally)
     }
-}
-
-/// A handler, or `finally`.
-fn compile_end(compiler: &mut Compiler<'_, '_>, key: &str, steps: &[Step], is_handler: bool) -> NodeId {
-    compiler.note_write(Some(&ERROR_MESSAGE.into()), true);
-    compiler.inside(
-        |within| (within.a_handler, within.the_end_of_a_try) = (within.a_handler || is_handler, true),
-        |compiler| compiler.fenced(Fence::Handler, |compiler| compiler.block(key, steps)),
-    )
 }
 
 /// A cleanup that fails or exits decides the outcome, unless the work was cancelled. An error that

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use weir_engine::{Call, Effect, Ending, Signal};
-use weir_value::{Duration, Fault};
+use weir_value::{Duration, Fault, text};
 
 use crate::dice::Dice;
 use crate::generator;
@@ -55,8 +55,8 @@ fn for_generated_flows(seeds: u64, mut test: impl FnMut(Sim<'_>)) {
         let mut dice = Dice(!seed);
         let cancel_at = dice.one_in(3).then(|| Duration::from_millis(dice.below(40) as u64));
         let signal = |at: u64| {
-            let signal =
-                Signal { name: dice.pick(&["go", "stop"]).into(), data: at.into(), subscription: None };
+            let signal = Signal::new(dice.pick(&["go", "stop"]), at.into());
+            let signal = Signal { request: Some(text!("r{at}")), ..signal };
             (Duration::from_millis(at), signal)
         };
         let (signals, is_durable) = ([0, 7, 20].map(signal).into(), seed % 2 == 0);
@@ -83,6 +83,8 @@ fn situations(record: &Record) -> Vec<(&'static str, bool)> {
         ("an undo after a cancellation", record.ending == Ending::Cancelled && ran_in("undo[")),
         ("an undo", ran_in("undo[")),
         ("a handler", ran_in("catch")),
+        ("an event", ran_in("events[")),
+        ("a cancelled scope", ran_in("onCancel[")),
         ("a finally", ran_in("finally[")),
         ("a timeout", failures.any(|failure| failure.fault().message().contains("took longer"))),
         ("a call from a called flow", record.calls().any(|call| call.flow != "Flow0")),

@@ -215,7 +215,7 @@ impl Host<'_> {
                 Turn::Waiting { until } => {
                     if until.is_none() && !self.has_open_calls() && self.signals.is_empty() {
                         let name = self.run.awaited_signals().next().expect("the run waits, but for nothing");
-                        let signal = Signal { name: name.clone(), data: "late".into(), subscription: None };
+                        let signal = Signal::new(name.clone(), "late".into());
                         self.signals.push((now + Duration::from_hours(24), signal));
                     }
                     let timer = until.map(|until| until.since(Time::default()));

@@ -6,7 +6,7 @@
 //! | Key | |
 //! | --- | --- |
 //! | `flows`, `input`, `cancelAt` | Flows to call, the input, and when the run is cancelled |
-//! | `signals`, `durable` | Each signal as `[MS, NAME, DATA]`, and whether the run is durable |
+//! | `signals`, `durable` | Each signal as `[MS, NAME, DATA, REQUEST?, KEY...]`, and whether the run is durable |
 //! | `output` | The whole output, with its members in order |
 //! | `fails`, `refused` | How `CODE: MESSAGE` begins, for the run or for the check |
 //! | `cancelled` | `true` |
@@ -23,14 +23,14 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use weir_engine::{CallId, Effect, Ending, Signal};
+use weir_engine::{CallId, Effect, Ending, Reply, Signal};
 use weir_model::{Content, FlowFile, Name, Node, Order, Report, Source, document};
 use weir_value::{Object, Value, text};
 
 use crate::project::Project;
 use crate::sim::{Record, Sim};
 
-const FLOW_KEYS: [&str; 2] = ["pipeline", "steps"];
+const FLOW_KEYS: [&str; 3] = ["pipeline", "vars", "steps"];
 const GIVEN_KEYS: [&str; 5] = ["flows", "input", "cancelAt", "signals", "durable"];
 /// Each key, with the service and the input that it stands for.
 const SHORT_STEPS: [(&str, &str, &str); 3] =
@@ -65,8 +65,10 @@ fn check(case: &Node, report: &Report) {
     sim.input = given("input").unwrap_or(sim.input);
     sim.is_durable = given("durable").is_some();
     for signal in given("signals").iter().flat_map(|signals| signals.as_list().unwrap()) {
-        let [at, name, data] = &signal.as_list().unwrap()[..] else { panic!("a signal has three parts") };
-        let signal = Signal { name: name.to_text().unwrap(), data: data.clone(), subscription: None };
+        let [at, name, data, more @ ..] = &signal.as_list().unwrap()[..] else { panic!("a signal is short") };
+        let mut more = more.iter().map(|text| text.to_text().unwrap());
+        let (request, keys) = (more.next(), more.collect());
+        let signal = Signal { request, keys, ..Signal::new(name.to_text().unwrap(), data.clone()) };
         sim.signals.push((at.to_duration().unwrap(), signal));
     }
     sim.cancel_at = given("cancelAt").map(|at| at.to_duration().unwrap());
@@ -159,6 +161,7 @@ fn effects(record: &Record) -> Vec<Value> {
                 text!("subscribe {} {}", subscription.signal, subscription.key)
             }
             Effect::Unsubscribe(_) => "unsubscribe".into(),
+            Effect::Reply(Reply { request: Some(request), body, .. }) => text!("answer {request} {body}"),
             Effect::Reply(reply) => text!("reply {} {:?} {}", reply.status, reply.headers, reply.body),
             Effect::Log { message, .. } => text!("log {message}"),
             Effect::ReportCleanupFailure(failure) => text!("report {}", failure.fault().code()),

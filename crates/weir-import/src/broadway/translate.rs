@@ -107,7 +107,11 @@ impl Translator<'_, '_> {
             (Name::new(name, span), self.initial.get(purpose).unwrap_or(&Term::null()).to_node(span))
         };
         let variables: Entries<_> = self.variables.declared().map(declare).collect();
-        if variables.is_empty() { steps } else { vec![Step::new(step::Scope { variables, steps }, span)] }
+        if variables.is_empty() {
+            steps
+        } else {
+            vec![Step::new(step::Scope { variables, steps, ..Default::default() }, span)]
+        }
     }
 
     fn stage_loop(&mut self, position: usize) -> StageLoop {

@@ -70,7 +70,7 @@ pub(super) fn batch(
     };
     let job = Step::new(States { start: None, states: Entries(vec![(lookup.state.clone(), job)]) }, span);
     let collect = Some(Collect { value: write::computed(variable, span), into: Name::new("$", span) });
-    Step::new(Loop { items, item, index: None, collect, concurrency, steps: vec![job] }, span)
+    Step::new(Loop { items, item, collect, concurrency, steps: vec![job], ..Loop::default() }, span)
 }
 
 /// The steps that make one call, with its retries, and leave its result as the pipeline.
@@ -190,7 +190,7 @@ fn guarded(
         let variables = Entries(vec![(Name::new(ANSWER, span), Node { content: Content::Null, span })]);
         let steps =
             vec![step, raise_custom(&exceptions, output, span), data::replace(write::computed(ANSWER, span))];
-        step = Step::new(Scope { variables, steps }, span);
+        step = Step::new(Scope { variables, steps, ..Scope::default() }, span);
     }
     step.common.retry = handlers.retries();
     step

@@ -58,7 +58,8 @@ record! {
         optional "data" => data: Option<Node>,
     }
 
-    /// In a handler or `finally`: runs the `undo` of each step that completed in the `try`, latest first.
+    /// In a handler or `finally`: runs the `undo` of each step that completed in the `try` or `scope`, latest
+    /// first. It may also stand in a scope's `undo`.
     ///
     /// ```yaml
     /// - type: try
@@ -69,5 +70,10 @@ record! {
     ///     - {type: throw, code: declined}
     ///   catch: [{type: compensate}]
     /// ```
-    pub struct Compensate {}
+    pub struct Compensate {
+        /// Undoes only the step of this name, once for each time that it has completed.
+        optional "step" => step: Option<Name>,
+        /// Whether an undo that fails keeps the others from running. Default: they run all the same.
+        optional "stopOnError" => stop_on_error: bool,
+    }
 }

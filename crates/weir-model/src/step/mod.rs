@@ -3,6 +3,7 @@
 mod errors;
 mod messages;
 mod parallel;
+mod scope;
 mod stages;
 mod states;
 mod stream;
@@ -11,6 +12,7 @@ mod structured;
 pub use errors::*;
 pub use messages::*;
 pub use parallel::*;
+pub use scope::*;
 pub use stages::*;
 pub use states::*;
 pub use stream::*;
@@ -132,6 +134,7 @@ step_types! {
     "receive" => Receive,
     "pick" => Pick,
     "reply" => Reply,
+    "hold" => Hold,
     "exit" => Exit,
     "try" => Try,
     "throw" => Throw,

@@ -47,6 +47,8 @@ record! {
         optional "set" => set: Entries<Node>,
         /// Paths to remove, if they are there.
         optional "drop" => drop: Vec<Name>,
+        /// Further sets, each of which sees those before it. If one fails, the step has changed nothing.
+        optional "then" => then: Vec<Entries<Node>>,
     }
 
     /// Runs JavaScript, in which the pipeline's members are variables. The value of its last expression
@@ -101,23 +103,6 @@ record! {
         required "steps" => steps: Vec<Step>,
     }
 
-    /// Groups steps, with variables of their own.
-    ///
-    /// The variables start afresh each time, hide members of the pipeline with the same names, and are
-    /// no part of `$` or of the output.
-    ///
-    /// ```yaml
-    /// - type: scope
-    ///   variables: {rate: 0.19}
-    ///   steps: [{type: map, set: {tax: "${200 * rate}"}}]
-    /// ```
-    pub struct Scope {
-        /// Names with their first values.
-        optional "variables" => variables: Entries<Node>,
-        /// The steps, in order.
-        required "steps" => steps: Vec<Step>,
-    }
-
     /// Runs its steps for each item of a list.
     ///
     /// ```yaml
@@ -139,6 +124,10 @@ record! {
         /// Runs up to this many passes at once. Each then has a private copy of the pipeline, and only
         /// `collect` comes out. One that fails cancels the others.
         optional "concurrency" => concurrency: Option<Count>,
+        /// With `concurrency`: the passes share the pipeline, as the steps of a `parallel` do.
+        optional "shared" => shared: bool,
+        /// Tested after each pass. Once it is true no pass starts, and those under way are cancelled.
+        optional "until" => until: Option<Expression>,
         /// The steps of one pass.
         optional "steps" => steps: Vec<Step>,
     }
@@ -198,8 +187,9 @@ record! {
     pub struct Exit {
         /// `flow`, the default; the nearest `loop`, which may also be a `repeat` or a loop of `stages`; only
         /// the current `pass` of that; or the `parent`, which is the nearest `sequence` or case of a `branch`.
+        /// `run` ends the whole run at once, with no `finally`, `undo` or other handler, and no output.
         optional "from" => from: ExitFrom,
-        /// `FAILURE` makes what is left fail, with the code `exit`. It is the default only for `flow`.
+        /// `FAILURE` makes what is left fail, with the code `exit`. It is the default for `flow` and `run`.
         optional "signal" => signal: Option<Signal>,
         /// The error's message; or, on success, a line for the log.
         optional "message" => message: Option<Template>,
@@ -209,5 +199,7 @@ record! {
 choice! {
     pub enum ExitOn: "a value of `exitOn`" { Failure = "FAILURE", Success = "SUCCESS", Done = "DONE", }
     pub enum Signal: "an outcome" { Failure = "FAILURE", Success = "SUCCESS", }
-    pub enum ExitFrom: "something to exit from" { Flow = "flow", Loop = "loop", Pass = "pass", Parent = "parent", }
+    pub enum ExitFrom: "something to exit from" {
+        Flow = "flow", Loop = "loop", Pass = "pass", Parent = "parent", Run = "run",
+    }
 }

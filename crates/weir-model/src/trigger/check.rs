@@ -13,6 +13,7 @@ impl TriggerKind {
             Self::Cron => ("schedule", &["zone", "missed", "input"]),
             Self::Interval => ("every", &["missed", "input"]),
             Self::Folder => ("path", &["pattern", "marker", "stableFor", "input"]),
+            Self::Soap => ("wsdl", &["service", "port", "operation", "signal", "keys", "start", "auth"]),
         }
     }
 }
@@ -36,6 +37,7 @@ pub(crate) fn check(written: &Node, flow: &Flow, report: &mut Report) {
                 Intake::read(trigger, report);
                 check_input(trigger, &Intake::FIELDS, node.span, flow, report);
             }
+            TriggerKind::Soap => check_soap(trigger, node.span, report),
         }
         if flow.durable == Some(false) {
             check_needs_no_record(trigger, node, report);
@@ -62,6 +64,20 @@ fn check_keys(kind: TriggerKind, node: &Node, report: &mut Report) {
             node.span,
             text!("a trigger of type `{}` needs `{needed}`", kind.word()),
         );
+    }
+}
+
+fn check_soap(trigger: &Trigger, whole: Span, report: &mut Report) {
+    route::check_auth(trigger, report);
+    for (key, given) in [("service", &trigger.service), ("operation", &trigger.operation)] {
+        if given.is_none() {
+            report.add(Code::MissingKey, whole, text!("a trigger of type `soap` needs `{key}`"));
+        }
+    }
+    if !trigger.start && trigger.keys.is_empty() {
+        report
+            .add(Code::MissingKey, whole, "no message of this trigger could reach a run")
+            .hint("give it `start: true`, `keys`, or both");
     }
 }
 
@@ -106,6 +122,7 @@ fn warn_of_templates(node: &Node, report: &mut Report) {
 fn check_needs_no_record(trigger: &Trigger, node: &Node, report: &mut Report) {
     let (key, what) = match trigger.kind {
         TriggerKind::Folder => ("type", "which files it has taken"),
+        TriggerKind::Soap => ("type", "which messages it has taken"),
         TriggerKind::Http if trigger.idempotency_key.is_some() => {
             ("idempotencyKey", "which keys it has seen")
         }

@@ -9,20 +9,20 @@ pub(crate) use check::check;
 pub use folder::Intake;
 pub use route::{RouteClash, RouteOwners};
 pub use schedule::Schedule;
-use weir_value::Object;
+use weir_value::{Object, Text};
 
 use crate::record::{choice, record};
 use crate::{Count, Duration, Entries, Expression, Name, Node, Template};
 
 record! {
     pub struct Trigger {
-        /// What starts a run: a request, the clock, or a file. See [Triggers](triggers.md).
+        /// What starts a run: a request, the clock, a file or a SOAP message. See [Triggers](triggers.md).
         required "type" => kind: TriggerKind,
         /// `http`: the request's method. Default: `POST`.
         optional "method" => method: Option<Name>,
         /// `http`: the route, in which `:name` is a parameter. `folder`: the folder.
         optional "path" => path: Option<Name>,
-        /// `http`: `none` opens the route to all. Default: the server's token is needed.
+        /// `http`, `soap`: `none` opens the route to all. Default: the server's token is needed.
         optional "auth" => auth: Option<Node>,
         /// `http`: `accepted` answers as soon as the run is recorded.
         optional "respond" => respond: Respond,
@@ -44,6 +44,21 @@ record! {
         optional "stableFor" => stable_for: Option<Duration>,
         /// `cron`, `interval`, `folder`: the input of each run, taken as it is written.
         optional "input" => input: Entries<Node>,
+        /// `soap`: the WSDL file, relative to the flow's.
+        optional "wsdl" => wsdl: Option<Name>,
+        /// `soap`: the name of the service in it.
+        optional "service" => service: Option<Name>,
+        /// `soap`: the name of the service's port. Default: its first SOAP 1.1 port.
+        optional "port" => port: Option<Name>,
+        /// `soap`: the operation whose messages the flow takes.
+        optional "operation" => operation: Option<Name>,
+        /// `soap`: the signal as which a message reaches a run, with its parts as the data. Default: the
+        /// operation's name.
+        optional "signal" => signal: Option<Name>,
+        /// `soap`: the keys under which a message looks for a run, each worked out from its parts.
+        optional "keys" => keys: Entries<Expression>,
+        /// `soap`: whether a message that finds no run starts one. Otherwise it is kept until one wants it.
+        optional "start" => start: bool,
     }
 
     pub struct Concurrency {
@@ -58,7 +73,7 @@ record! {
 
 choice! {
     pub enum TriggerKind: "a type of trigger" {
-        Http = "http", Cron = "cron", Interval = "interval", Folder = "folder",
+        Http = "http", Cron = "cron", Interval = "interval", Folder = "folder", Soap = "soap",
     }
     pub enum Respond: "a way to respond" { Output = "output", Accepted = "accepted", }
     pub enum Missed: "a rule for missed ticks" { Skip = "skip", Latest = "latest", All = "all", }
@@ -70,6 +85,11 @@ impl Trigger {
     pub fn supplied_names(&self) -> impl Iterator<Item = &str> {
         let of_file = Intake::FIELDS.into_iter().filter(|_| self.kind == TriggerKind::Folder);
         self.route_parameters().chain(of_file).chain(self.input.names().map(|name| name.as_str()))
+    }
+
+    /// The signal as which its messages come, if it has any.
+    pub fn signal_name(&self) -> Option<&Text> {
+        self.signal.as_ref().or(self.operation.as_ref()).map(|name| &name.value)
     }
 
     /// What the trigger's `input` gives every run.

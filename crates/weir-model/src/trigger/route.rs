@@ -97,8 +97,14 @@ pub(super) fn check(trigger: &Trigger, signature: &Signature, report: &mut Repor
     {
         report.add(Code::WrongValue, path.span, mistake);
     }
-    match trigger.auth.as_ref().filter(|auth| !auth.is_null()) {
-        Some(auth) if trigger.is_public() => check_public(auth, signature, report),
+    if let Some(auth) = trigger.auth.as_ref().filter(|_| trigger.is_public()) {
+        check_public(auth, signature, report);
+    }
+    check_auth(trigger, report);
+}
+
+pub(super) fn check_auth(trigger: &Trigger, report: &mut Report) {
+    match trigger.auth.as_ref().filter(|auth| !auth.is_null() && !trigger.is_public()) {
         Some(auth) if auth.get("connection").is_some() => {
             report
                 .add(Code::Unsupported, auth.span, "`auth` through a connection is not supported")

@@ -49,6 +49,10 @@ impl Host {
         for ((run, sequence), room) in claims.runs.into_iter().zip(rooms) {
             tokio::spawn(self.clone().go_on_with(Stay::begin(self, run, room), run, sequence));
         }
+        // In order, since the run that one starts may be the one that the next is for.
+        for stray in claims.strays {
+            self.adopt(stray).await?;
+        }
         Ok(claims.next.map_or(POLL, |next| next.since(self.now()).min(POLL)))
     }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use weir_engine::{Effect, Ending, Program, Run, StepEnded};
+use weir_engine::{Effect, Ending, Program, Reply, Run, StepEnded};
 use weir_store::{Chapter, Commit, Document, Hold, RunId, Status};
 use weir_value::{Duration, Shelf, Text, Time, Value, encode};
 
 use super::orders::stored_form;
+use crate::Version;
 
 /// How long a run works on without a commit, if nothing asks for one. This is a stream's checkpoint.
 const COMMIT_INTERVAL: Duration = Duration::from_secs(1);
@@ -55,11 +56,11 @@ impl Journal {
         }
     }
 
-    pub(super) fn note(&mut self, effect: &Effect) {
+    pub(super) fn note(&mut self, effect: &Effect, version: &Version) {
         match effect {
-            Effect::Commit => {}
+            Effect::Commit | Effect::Reply(Reply { request: Some(_), .. }) => {}
             Effect::Reply(reply) => self.next.documents.push((Document::Reply, encode(reply))),
-            Effect::Subscribe(subscription) => self.next.subscribed.push(stored_form(subscription.clone())),
+            Effect::Subscribe(subscription) => self.next.subscribed.push(stored_form(subscription, version)),
             Effect::Unsubscribe(number) => {
                 match self.next.subscribed.iter().rposition(|new| new.number == *number) {
                     Some(position) => _ = self.next.subscribed.remove(position),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
-use weir_engine::{Admission, Effect, Event, Pauses, Run, Slot, Start, Turn};
+use weir_engine::{Admission, Effect, Event, Pauses, Run, Signal, Slot, Start, Turn};
 use weir_model::Overflow;
-use weir_store::{Created, NewRun, RunId, Seat, Status};
+use weir_store::{Created, NewRun, Opening, RunId, Seat, Status};
 use weir_value::{Text, Value, text};
 
 use super::journal::Journal;
@@ -70,6 +70,15 @@ impl Launch {
 impl Host {
     /// Once a run has begun to act, dropping this does not stop it.
     pub async fn launch(&self, launch: Launch) -> Result<Launched, Refusal> {
+        self.launch_with(launch, None).await
+    }
+
+    /// A signal is there before the run's first turn, and is recorded as its input.
+    pub(super) async fn launch_with(
+        &self,
+        launch: Launch,
+        opened_by: Option<(Signal, Opening)>,
+    ) -> Result<Launched, Refusal> {
         let Launch { version, input, trigger, request, key, marks, must_run, pauses, until } = launch;
         if self.0.presences.order() != Order::Work {
             return Err(Refusal::Stopping);
@@ -83,16 +92,17 @@ impl Host {
         };
         let computes_key =
             position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
-        let is_durable = version.is_durable()
-            || given_key.is_some()
-            || computes_key
-            || !marks.is_empty()
-            || pauses.is_some();
-        let journal = is_durable.then(|| Journal::new(id, now, &input));
+        let is_durable = version.is_durable() || given_key.is_some() || computes_key || !marks.is_empty() || pauses.is_some();
+        let (signal, opening) = opened_by.unzip();
+        let recorded = signal.as_ref().map_or(&input, |signal| &signal.data);
+        let journal = is_durable.then(|| Journal::new(id, now, recorded));
         let start = Start { id: text!("{id}"), input, now, tracing: false, is_durable, trigger, request };
         let mut run = Run::new(program, start);
         if let Some(pauses) = pauses {
             run.deliver(program, Event::Continued(pauses), &mut Vec::new());
+        }
+        if let Some(signal) = signal {
+            run.deliver(program, Event::Signalled(signal), &mut Vec::new());
         }
         let admission = run.admission(program, Lookout::new(None).moment(now), position);
         let Admission { idempotency_key, slot } = admission.map_err(Refusal::Input)?;
@@ -113,6 +123,7 @@ impl Host {
                 limit,
                 queues: must_run || overflow == Overflow::Queue,
             }),
+            opening,
         };
         // On the heap, so that a launch which records nothing has little to move about.
         Box::pin(async move {
@@ -145,6 +156,7 @@ impl Host {
                 Ok(Launched { id, is_new: true, answer: waiting.answer().await })
             }
             Created::Skipped => Err(Refusal::Skipped),
+            Created::Forestalled => Ok(Launched { id, is_new: false, answer: None }),
             Created::Duplicate(id) => {
                 let waiting = self.0.callers.wait_for(id, until);
                 let answer = match self.stored_answer(id, until).await? {

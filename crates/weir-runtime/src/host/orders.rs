@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
+use weir_engine::Signal;
 use weir_store::{Addressee, Commit, Committed, Posted, RunId, Status, Subscription};
 use weir_value::{Text, Value, encode, text};
 
+use super::messages::Envelope;
 use super::{Host, Notice, Refusal};
 use crate::Version;
 
 impl Host {
     /// Returns when the signal is recorded.
     pub async fn signal(&self, to: Addressee, name: Text, data: Value) -> Result<(), Refusal> {
-        self.post(to, Some(name), encode(&data)).await
+        let envelope = Envelope::around(Signal::new(name.clone(), data));
+        self.post(to, Some(name), encode(&envelope)).await.map(drop)
     }
 
     /// Returns when that is recorded. The run then unwinds, through its `finally` and `undo` steps.
     pub async fn cancel(&self, run: RunId) -> Result<(), Refusal> {
-        let posted = self.post(Addressee::Run(run), None, Vec::new()).await;
+        let posted = self.post(Addressee::Run(run), None, Vec::new()).await.map(drop);
         match (posted, self.0.presences.of(run)) {
             // One that is here and not in the store is not durable.
             (Ok(()) | Err(Refusal::NoSuchRun), Some(presence)) => {
@@ -32,17 +35,18 @@ impl Host {
         to: Addressee,
         signal: Option<Text>,
         data: Vec<u8>,
-    ) -> Result<(), Refusal> {
-        match self.0.store.post(to, signal, data, self.now()).await? {
+    ) -> Result<Posted, Refusal> {
+        let posted = self.0.store.post(to, signal, data, self.now()).await?;
+        match posted {
             Posted::To(run) => self.rouse(run),
-            Posted::Kept => {}
+            Posted::Kept | Posted::Unwanted => {}
             Posted::NoSuchRun => return Err(Refusal::NoSuchRun),
             Posted::Ended(status) => {
                 return Err(Refusal::Conflict(text!("the run has ended as {}", status.name())));
             }
             Posted::TooMany => return Err(Refusal::Overloaded),
         }
-        Ok(())
+        Ok(posted)
     }
 
     /// Has a failed run go on from the step that failed, on its own version or on another.
@@ -69,7 +73,8 @@ impl Host {
             self.keep_version(&version).await?;
         }
         let mut commit = Commit::new(id, stored.sequence, self.now());
-        commit.subscribed = run.resume(commit.now).into_iter().map(stored_form).collect();
+        commit.subscribed =
+            run.resume(commit.now).into_iter().map(|wanted| stored_form(&wanted, &version)).collect();
         commit.kept_signals = run.kept_signals();
         commit.state = Some(run.save(version.program(), &mut shelf));
         if self.0.store.reopen(Arc::new(commit), version.id().clone()).await? == Committed::Fenced {
@@ -87,8 +92,7 @@ impl Host {
     }
 }
 
-pub(super) fn stored_form(
-    weir_engine::Subscription { number, signal, key }: weir_engine::Subscription,
-) -> Subscription {
-    Subscription { number, signal, key }
+pub(super) fn stored_form(subscription: &weir_engine::Subscription, version: &Version) -> Subscription {
+    let weir_engine::Subscription { number, signal, key } = subscription;
+    Subscription { number: *number, signal: signal.clone(), key: version.stored_key(signal, key) }
 }

@@ -116,6 +116,6 @@ pub(super) fn mark_name(name: &str) -> Text {
     text!("mark:{name}")
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
     rmp_serde::from_slice(bytes).map_err(Refusal::damaged)
 }

@@ -13,6 +13,7 @@ use super::calls::Calls;
 use super::inspection::CONTINUE;
 use super::journal::Journal;
 use super::lookout::Lookout;
+use super::messages::Envelope;
 use super::presence::{Order, Presence};
 use super::{Answer, Host, Notice, Refusal};
 use crate::Version;
@@ -91,7 +92,7 @@ impl Task {
         match &created {
             Created::Admitted(committed) => _ = self.after_commit(status, &commit, committed, turn),
             Created::Queued => self.tell_status(Status::Queued, None),
-            Created::Duplicate(_) | Created::Skipped => {}
+            Created::Duplicate(_) | Created::Skipped | Created::Forestalled => {}
         }
         Ok(created)
     }
@@ -126,7 +127,10 @@ impl Task {
                     self.tell_status(status_of(&ending), Some(&ending));
                 }
                 self.stay.host.clear_up_after(self.run.id());
-                self.stay.host.0.callers.answer(self.stay.id, &Answer::Ending(ending));
+                let (requests, answer) = (self.run.unanswered_requests(), Answer::Ending(ending));
+                for waited_for in requests.flat_map(|request| request.parse()).chain([self.stay.id]) {
+                    self.stay.host.0.callers.answer(waited_for, &answer);
+                }
                 return Err(Gone);
             }
             _ if self.journal.as_ref().is_some_and(|journal| journal.is_released) => return Err(Gone),
@@ -149,7 +153,7 @@ impl Task {
         let lookout = Lookout::new(Some(&self.stay.presence));
         let turn = self.run.turn(self.version.program(), lookout.moment(now), &mut self.effects);
         if let Some(journal) = &mut self.journal {
-            self.effects.iter().for_each(|effect| journal.note(effect));
+            self.effects.iter().for_each(|effect| journal.note(effect, &self.version));
         }
         let starts_call = self.effects.iter().any(|effect| matches!(effect, Effect::StartCall(_)));
         let is_busy = starts_call || self.calls.are_under_way() || !self.letters.is_empty();
@@ -168,8 +172,10 @@ impl Task {
             if subscription.is_some_and(|subscription| !self.run.is_subscribed(subscription)) {
                 continue;
             }
-            let signalled =
-                |name| Signal { name, data: rmp_serde::from_slice(&data).unwrap_or_default(), subscription };
+            let signalled = |name| {
+                let envelope: Envelope = rmp_serde::from_slice(&data).unwrap_or_default();
+                Signal { name, subscription, ..envelope.signal }
+            };
             let event = match signal {
                 None => Event::CancelRequested,
                 Some(name) if name == CONTINUE => {
@@ -276,7 +282,10 @@ impl Task {
                 }
                 Effect::CancelCall(call) => self.calls.cancel(call),
                 Effect::CloseSession(session) => self.calls.close_session(session),
-                Effect::Reply(reply) => host.0.callers.answer(*run, &Answer::Reply(reply)),
+                Effect::Reply(reply) => {
+                    let request = reply.request.as_ref().and_then(|request| request.parse().ok());
+                    host.0.callers.answer(request.unwrap_or(*run), &Answer::Reply(reply))
+                }
                 Effect::Log { flow, message } => {
                     host.0.services.log(&LogLine::info(message, self.run.id(), flow))
                 }

@@ -14,7 +14,7 @@ use crate::response::{self, Body, JSON, Response};
 /// A page that a flow sends gets an origin of its own, and so cannot reach what the server's pages keep.
 const SANDBOX: &str = "sandbox allow-downloads allow-forms allow-popups allow-scripts";
 
-pub(super) fn response(Reply { status, headers, body }: Reply) -> Result<Response> {
+pub(super) fn response(Reply { status, headers, body, .. }: Reply) -> Result<Response> {
     let status = StatusCode::from_u16(status).expect("the step has checked it");
     let copy = |bytes: &[u8]| Body::Whole(Bytes::copy_from_slice(bytes));
     let is_xml = body.as_xml().is_some();

@@ -47,19 +47,33 @@ CREATE TABLE history (
     PRIMARY KEY (run, end)
 ) STRICT;
 
--- A letter with no run waits for a subscription to its signal and key.
+-- A letter with no run waits for a subscription to one of its addresses. `starts` is 0 if it cannot start a
+-- run, 1 while a run holds one of its keys, and 2 for a stray.
 CREATE TABLE letters (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     run BLOB,
     subscription INTEGER,
     signal TEXT,
-    key TEXT,
     sent INTEGER NOT NULL,
+    expires INTEGER,
+    starts INTEGER NOT NULL,
     data BLOB NOT NULL
 ) STRICT;
 CREATE INDEX letters_by_run ON letters (run) WHERE run IS NOT NULL;
-CREATE INDEX letters_by_key ON letters (signal, key) WHERE run IS NULL;
+CREATE INDEX letters_waiting ON letters (starts) WHERE run IS NULL;
 
+CREATE TABLE addresses (
+    key TEXT NOT NULL,
+    signal TEXT NOT NULL,
+    letter INTEGER NOT NULL,
+    PRIMARY KEY (key, signal, letter)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX addresses_by_letter ON addresses (letter);
+CREATE TRIGGER addresses_go_with_their_letter AFTER DELETE ON letters BEGIN
+    DELETE FROM addresses WHERE letter = old.number;
+END;
+
+-- One with an empty signal only holds its key.
 CREATE TABLE subscriptions (
     run BLOB NOT NULL,
     number INTEGER NOT NULL,

@@ -3,6 +3,7 @@
 use rusqlite::Connection;
 use weir_value::{Packed, Text, Time};
 
+use super::letters::Settled;
 use super::schema::{AT_ONCE, CLAIMED};
 use super::sql::Sql;
 use super::{letters, seats};
@@ -13,6 +14,9 @@ pub(super) fn create(db: &Connection, new: &NewRun, first: &Commit) -> Result<Cr
     let twin = key.map(|key| db.one("SELECT id FROM runs WHERE flow = ? AND key = ?", (flow, key)));
     if let Some(twin) = twin.transpose()?.flatten() {
         return set_entries(db, &first.entries).map(|()| Created::Duplicate(twin));
+    }
+    if !new.opening.as_ref().map_or(Ok(true), |opening| letters::open(db, opening))? {
+        return Ok(Created::Forestalled);
     }
     let is_queued = match &new.seat {
         Some(seat) if !seat.queues && !seats::has_room(db, flow, &seat.key, seat.limit)? => {
@@ -112,7 +116,7 @@ fn write_the_rest(db: &Connection, commit: &Commit) -> Result<Committed> {
         )?;
     }
     set_entries(db, &commit.entries)?;
-    let mut roused = letters::settle(db, commit)?;
+    let Settled { addressees: mut roused, has_strays } = letters::settle(db, commit)?;
     if ended(commit).is_some() {
         db.change("DELETE FROM letters WHERE run = ?", [run])?;
         roused.extend(seats::leave(db, run, commit.state.is_some())?);
@@ -120,6 +124,7 @@ fn write_the_rest(db: &Connection, commit: &Commit) -> Result<Committed> {
         roused.push(run);
     }
     roused.iter().try_for_each(|&run| rouse(db, run))?;
+    roused.extend(has_strays.then_some(run));
     Ok(Committed::Done { roused })
 }
 
@@ -145,7 +150,7 @@ pub(super) fn claim(db: &Connection, now: Time, most: usize) -> Result<Claims> {
         db.change("UPDATE live SET due = ?, sequence = ? WHERE run = ?", (CLAIMED, sequence, run))?;
     }
     let next = db.one("SELECT due FROM live WHERE due >= ? ORDER BY due LIMIT 1", [AT_ONCE])?;
-    Ok(Claims { runs, next: next.map(Time::from_micros) })
+    Ok(Claims { runs, strays: letters::strays(db, now, most)?, next: next.map(Time::from_micros) })
 }
 
 pub(super) fn postpone(db: &Connection, run: RunId, until: Time) -> Result<()> {
@@ -174,7 +179,7 @@ pub(super) fn prune(db: &Connection, before: Time, most: usize) -> Result<(usize
         }
     }
     db.change(
-        "DELETE FROM letters INDEXED BY letters_by_key WHERE run IS NULL AND sent < ?",
+        "DELETE FROM letters INDEXED BY letters_waiting WHERE run IS NULL AND sent < ?",
         [before.as_micros()],
     )?;
     // Gives a row for each page that it frees.

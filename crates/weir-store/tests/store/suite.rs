@@ -26,6 +26,8 @@ for_every_store! {
     a_letter_that_races_a_release_still_rouses_the_run,
     a_keyed_letter_goes_to_the_longest_waiting_or_is_kept,
     a_keyed_letter_that_was_not_taken_is_routed_anew,
+    a_letter_with_several_keys_goes_to_one_run_unless_it_has_expired,
+    a_letter_starts_a_run_only_when_no_run_holds_its_key,
     seats_are_handed_on_in_order,
     a_failed_run_comes_back_at_the_end_of_its_queue,
     runs_are_listed_newest_first,
@@ -59,7 +61,7 @@ fn subscribing(commit: Commit) -> Commit {
 }
 
 fn of_flow(flow: &str) -> NewRun {
-    NewRun { flow: flow.into(), version: "v1".into(), created: at(0), key: None, seat: None }
+    NewRun { flow: flow.into(), version: "v1".into(), created: at(0), key: None, seat: None, opening: None }
 }
 
 fn seated(queues: bool) -> NewRun {
@@ -273,4 +275,45 @@ async fn entries_are_found_by_the_start_of_their_names(Client { store, .. }: Cli
     let mut found = store.entries("a%\0".into()).await.unwrap();
     found.sort();
     assert_eq!(found, fitting.map(|name| (name.into(), name.into())));
+}
+
+fn among(keys: &[&str], may_start: bool, expires: Option<i64>) -> Addressee {
+    Addressee::Keys(Keys {
+        keys: keys.iter().map(|&key| key.into()).collect(),
+        may_start,
+        expires: expires.map(at),
+    })
+}
+
+async fn a_letter_with_several_keys_goes_to_one_run_unless_it_has_expired(client: Client<'_>) {
+    assert_eq!(client.signal(among(&["k\0"], false, Some(60)), 1).await, Posted::Kept);
+    assert_eq!(client.signal(among(&["other", "k\0"], false, None), 2).await, Posted::Kept);
+    client.start(subscribing(working(61, 0))).await;
+    client.start(subscribing(working(62, 0))).await;
+    assert_eq!((client.letters(61).await, client.letters(62).await), (vec![2], vec![]));
+    assert_eq!(client.signal(among(&["other", "k\0"], false, None), 3).await, Posted::To(id(62)));
+}
+
+async fn a_letter_starts_a_run_only_when_no_run_holds_its_key(client: Client<'_>) {
+    let opened = |stray| NewRun {
+        opening: Some(Opening { signal: "go".into(), keys: vec!["k".into()], stray }),
+        ..of_flow("A")
+    };
+    let strays = async || client.store.claim(at(50), 10).await.unwrap().strays;
+    let holding = Subscription { number: 3, signal: "".into(), key: "k".into() };
+    assert_eq!(client.signal(among(&["k"], true, None), 1).await, Posted::Unwanted);
+    client.create(opened(None), Commit { subscribed: vec![holding], ..working(1, 0) }).await;
+    assert_eq!(client.create(opened(None), working(2, 0)).await, Created::Forestalled);
+    assert_eq!(client.signal(among(&["k"], true, None), 2).await, Posted::Kept);
+    assert_eq!(strays().await, []);
+
+    assert_eq!(client.commit(Commit { unsubscribed: vec![3], ..ended(1, 1) }).await, rousing(&[1]));
+    let [stray] = &strays().await[..] else { panic!("one letter was kept") };
+    assert_eq!(stray.data, [2]);
+    assert_eq!(
+        client.create(opened(Some(stray.number)), working(2, 0)).await,
+        Created::Admitted(rousing(&[]))
+    );
+    assert_eq!(client.create(opened(Some(stray.number)), working(3, 0)).await, Created::Forestalled);
+    assert_eq!(strays().await, []);
 }

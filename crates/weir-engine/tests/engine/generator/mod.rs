@@ -19,6 +19,7 @@ const STEPS: &[(&str, usize, Placement, Keys)] = &[
     ("receive", 1, anywhere, Generator::receive),
     ("pick", 1, Within::has_room, Generator::pick),
     ("reply", 1, anywhere, Generator::reply),
+    ("hold", 1, anywhere, |_, _| vec!["key: \"k${n}\"".into()]),
     ("throw", 1, anywhere, Generator::throw),
     ("exit", 1, anywhere, Generator::exit),
     ("compensate", 5, |within| within.is_after_try, |_, _| Vec::new()),
@@ -27,7 +28,7 @@ const STEPS: &[(&str, usize, Placement, Keys)] = &[
     ("loop", 4, Within::has_room, Generator::each),
     ("repeat", 2, Within::has_room, Generator::repeat),
     ("try", 5, Within::has_room, Generator::attempt),
-    ("scope", 1, Within::has_room, Generator::scope),
+    ("scope", 5, Within::has_room, Generator::scope),
     ("states", 2, Within::has_room, Generator::states),
     ("parallel", 3, Within::has_room, Generator::parallel),
     ("stages", 2, Within::has_room, Generator::stages),
@@ -188,6 +189,7 @@ impl Generator {
 
     fn map(&mut self, _: Within) -> Vec<String> {
         let mut keys = self.one_of(&["", "", "drop: [said, last]", "replace: {log: [], fresh: true}"]);
+        keys.extend(self.maybe(6, |_| "then: [{said: \"${1 / (n % 4)}\"}]".into()));
         keys.push(format!("set: {{n: \"${{n + 1}}\", log: \"${{append(log, {})}}\"}}", self.value()));
         keys
     }
@@ -202,7 +204,10 @@ impl Generator {
     }
 
     fn receive(&mut self, _: Within) -> Vec<String> {
-        self.one_of(&["signal: go, into: said", "signal: stop, key: \"k${n}\""])
+        self.one_of(&[
+            "signal: go, into: said, request: asked",
+            "signal: stop, key: \"k${n}\", exclusive: true",
+        ])
     }
 
     fn pick(&mut self, within: Within) -> Vec<String> {
@@ -212,7 +217,8 @@ impl Generator {
     }
 
     fn reply(&mut self, _: Within) -> Vec<String> {
-        vec![format!("body: \"${{{}}}\"", self.value())]
+        let body = format!("body: \"${{{}}}\"", self.value());
+        self.maybe(3, |_| "request: asked".into()).into_iter().chain([body]).collect()
     }
 
     fn throw(&mut self, within: Within) -> Vec<String> {
@@ -223,7 +229,7 @@ impl Generator {
     }
 
     fn exit(&mut self, _: Within) -> Vec<String> {
-        let from = self.one_of(&["", "from: loop", "from: pass", "from: parent"]);
+        let from = self.one_of(&["", "from: loop", "from: pass", "from: parent", "from: run"]);
         [from, self.one_of(&["", "signal: SUCCESS, message: leaving", "signal: FAILURE"])].concat()
     }
 
@@ -241,7 +247,8 @@ impl Generator {
         let keys = [
             vec!["item: item, index: index".into()],
             self.one_of(&["in: []", "in: [1, 2]", "in: [1, 2, 3]", "in: [3, 2, 1, 0]"]),
-            self.one_of(&["", "concurrency: 2", "concurrency: 9"]),
+            self.one_of(&["", "concurrency: 2", "concurrency: 9", "concurrency: 3, shared: true"]),
+            self.one_of(&["", "", "", "until: n > 2"]),
             self.one_of(&["", "collect: {value: \"${[item, n, said]}\", into: collected}"]),
         ];
         self.with_steps(keys.concat(), within)

@@ -4,7 +4,14 @@ use super::{Generator, Within};
 
 impl Generator {
     pub(super) fn scope(&mut self, within: Within) -> Vec<String> {
-        let keys = self.one_of(&["variables: {said: null}", "variables: {n: 2, item: \"${n}\"}"]);
+        let mut keys = self.one_of(&["variables: {said: null}", "variables: {n: 2, item: \"${n}\"}"]);
+        let on_cancel = Within { is_after_try: true, ..within };
+        let handler = Within { is_handler: true, ..on_cancel };
+        let cue = self.dice.pick(&["signal: go, variables: {said: 0}, into: said", "for: 5", "for: 0"]);
+        keys.extend(self.one_of(&["", "", "", "lock: one", "answers: [asked]"]));
+        keys.extend(self.maybe(3, |this| format!("catches: [{{{}}}]", this.catch(handler))));
+        keys.extend(self.maybe(2, |this| format!("onCancel: {}", this.block(on_cancel))));
+        keys.extend(self.maybe(3, |this| format!("events: [{{{cue}, steps: {}}}]", this.block(within))));
         self.with_steps(keys, within)
     }
 

@@ -101,3 +101,9 @@ a computed duration that is none fails the step:
   input: {delay: soon}
   steps: [{type: wait, for: "${delay}"}]
   fails: "expression: expected a duration"
+
+a flow's vars are constants that only it sees:
+  vars: {rate: "${2}"}
+  flows: [{name: Other, steps: [{call: "other ${$$.vars.rate}"}]}]
+  steps: [{call: "${$$.vars.rate}"}, {type: invoke, service: Other}]
+  does: ["${2}", "other "]

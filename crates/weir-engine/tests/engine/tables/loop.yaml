@@ -120,3 +120,21 @@ too many passes at once, counting the run itself, are refused before any starts:
   steps: [{type: loop, in: "${range(250001)}", item: x, concurrency: 1000000, steps: [{call: never}]}]
   fails: "tooLarge: 250002 branches at once are over the limit of 250000"
   does: []
+
+until ends a loop after the pass that makes it true:
+  steps: [{type: loop, in: [1, 2, 3], item: n, until: last == 2, collect: {value: "${n}", into: seen}, steps: [{type: map, set: {last: "${n}"}}]}]
+  output: {last: 2, seen: [1, 2]}
+
+passes that share the pipeline can end the loop early, which cancels the rest:
+  input: {done: 0}
+  steps:
+    - type: loop
+      in: [9, 1, 2]
+      item: n
+      concurrency: 3
+      shared: true
+      until: done == 2
+      collect: {value: "${n}", into: seen}
+      steps: [{call: "${n}", takes: "${n}"}, {type: map, set: {done: "${done + 1}"}}]
+  does: ["9", "1", "2", stop 9@2]
+  output: {done: 2, seen: [1, 2]}

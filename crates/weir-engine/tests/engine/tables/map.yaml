@@ -46,3 +46,14 @@ a value that cannot be computed leaves the pipeline as it was:
   input: {list: [1]}
   steps: [{type: try, steps: [{type: map, set: {list: "${append(list, 2)}", bad: "${1 / 0}"}}]}]
   output: {list: [1], _error: division by zero}
+
+each set of then sees those before it:
+  steps: [{type: map, set: {a: 1}, then: [{b: "${a + 1}"}, {a: "${b + 1}"}]}]
+  output: {a: 3, b: 2}
+
+if a set of then fails, nothing has changed:
+  input: {a: {n: 1}, gone: 1}
+  steps:
+    - {type: try, steps: [{type: map, set: {a.n: 2, b: 1}, drop: [gone], then: [{a.n: 3}, {c: "${1 / 0}"}]}]}
+    - {type: map, replace: "${[a, b, gone]}"}
+  output: [{n: 1}, null, 1]

@@ -96,3 +96,54 @@ in a stream only a call that is not repeatable asks for commits:
       components: {a: {call: a}, b: {call: b, repeatable: false}}
       wires: [a -> b]
   does: [a, commit, b, commit]
+
+several requests can be open, and each reply goes to its own:
+  steps:
+    - {type: receive, signal: ask, request: a}
+    - {type: receive, signal: ask, request: b}
+    - {type: reply, request: b, body: 2}
+    - {type: reply, request: a, body: 1}
+  signals: [[0, ask, 0, first], [0, ask, 0, second]]
+  does: [answer second 2, answer first 1]
+  output: {}
+
+a signal whose sender does not wait can be answered all the same:
+  steps: [{type: receive, signal: ask, request: a}, {type: reply, request: a}]
+  does: []
+
+a request cannot take the place of one that is unanswered:
+  steps: [&ask {type: receive, signal: ask, request: a}, *ask]
+  fails: conflictingRequest
+
+a request is answered once:
+  steps: [{type: receive, signal: ask, request: a}, &answer {type: reply, request: a}, *answer]
+  fails: missingRequest
+
+a scope can insist on an answer, and catch its lack:
+  steps:
+    - type: scope
+      answers: [a]
+      steps: [{type: receive, signal: ask, request: a}]
+      catches: [{on: missingReply, steps: [{type: reply, request: a, body: sorry}]}]
+  signals: [[0, ask, 0, first]]
+  does: ['answer first "sorry"']
+
+an exclusive receive fails if another waits under its key:
+  steps: [{type: parallel, steps: [&one {type: receive, signal: go, key: "${1}", exclusive: true}, *one]}]
+  fails: conflictingReceive
+
+an exclusive receive fails if another waits under a second key of the signal:
+  steps: &two [{type: parallel, steps: [{type: receive, signal: go, key: "${1}", exclusive: true}, {type: receive, signal: go, key: "${2}"}]}]
+  signals: [[1, go, 0, first, "1", "2"]]
+  fails: ambiguousReceive
+
+an exclusive receive does not mind one under a key that the signal lacks:
+  steps: *two
+  signals: [[1, go, 0, first, "1"], [2, go, 0]]
+  took: 2
+
+a key is held until the scope of its variable ends, or else the run:
+  steps:
+    - {type: scope, variables: {id: 1}, steps: [&hold {type: hold, key: "${id}", with: id}, *hold, {type: hold, key: "${2}"}, {type: wait, for: 1}]}
+    - {type: wait, for: 1}
+  does: ["subscribe  1", "subscribe  2", unsubscribe@1, unsubscribe@2]
