@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Stop, backup, check, convert, new, run, runs, serve};
+use crate::commands::{Stop, backup, check, convert, deploy, new, run, runs, serve};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -34,6 +34,7 @@ enum Command {
     Check(check::Check),
     Serve(serve::Serve),
     Runs(runs::Runs),
+    Deploy(deploy::Deploy),
     Backup(backup::Backup),
     Convert(convert::Convert),
     New(new::New),
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         Command::Check(check) => check.execute(),
         Command::Serve(serve) => serve.execute(),
         Command::Runs(runs) => runs.execute(),
+        Command::Deploy(deploy) => deploy.execute(),
         Command::Backup(backup) => backup.execute(),
         Command::Convert(convert) => convert.execute(),
         Command::New(new) => new.execute(),

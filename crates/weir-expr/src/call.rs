@@ -186,12 +186,17 @@ impl Call<'_> {
         }
     }
 
+    /// How the argument was written, if it is a name or a path.
+    pub(crate) fn spelling(&self, position: usize) -> Option<String> {
+        self.nodes.get(position).and_then(Node::spelling)
+    }
+
     /// The fault for an argument that is not `wanted`.
     #[cold]
     pub(crate) fn wrong(&self, position: usize, wanted: &str) -> Fault {
         let parameter = self.function.parameter(position).map_or("", |parameter| parameter.name);
         let found = self.value(position).describe();
-        self.fault(match self.nodes.get(position).and_then(Node::spelling) {
+        self.fault(match self.spelling(position) {
             Some(name) => text!("`{parameter}` must be {wanted}, but `{name}` is {found}"),
             None => text!("`{parameter}` must be {wanted}, not {found}"),
         })

@@ -150,22 +150,26 @@ pub struct Report {
     diagnostics: Vec<Diagnostic>,
     has_errors: bool,
     unknown_names: usize,
+    citations: Vec<(Code, &'static str)>,
 }
 
 impl Report {
     pub fn new(source: Arc<Source>) -> Self {
-        Self { source, diagnostics: Vec::new(), has_errors: false, unknown_names: 0 }
+        Self { source, diagnostics: Vec::new(), has_errors: false, unknown_names: 0, citations: Vec::new() }
+    }
+
+    /// For an imported file: names the rule of its own format that a later diagnostic with `code` is about.
+    pub fn cite(&mut self, code: Code, rule: &'static str) {
+        self.citations.push((code, rule));
     }
 
     pub fn add(&mut self, code: Code, span: Span, message: impl Into<Text>) -> &mut Diagnostic {
         self.has_errors |= code.severity() == Severity::Error;
-        self.diagnostics.push_mut(Diagnostic {
-            code,
-            message: message.into(),
-            span,
-            hint: None,
-            related: Vec::new(),
-        })
+        let message = match self.citations.iter().find(|(cited, _)| *cited == code) {
+            Some((_, rule)) => text!("{rule}: {}", message.into()),
+            None => message.into(),
+        };
+        self.diagnostics.push_mut(Diagnostic { code, message, span, hint: None, related: Vec::new() })
     }
 
     /// Adds a diagnostic about a `name` that is not among `known`, which may be many. Only the first few

@@ -25,7 +25,7 @@ record! {
         optional "durable" => durable: Option<bool>,
         /// How many runs a server lets go on at once. `weir run` makes only one.
         optional "concurrency" => concurrency: Option<Concurrency>,
-        /// Constants, which this flow reads as `$$.vars.NAME`. Those of the project take precedence.
+        /// Constants, which this flow reads as `$$.vars.NAME`. They hide those of the project.
         optional "vars" => vars: Entries<Node>,
         /// The steps, run in order.
         required "steps" => steps: Vec<Step>,

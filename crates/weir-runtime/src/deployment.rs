@@ -2,20 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use weir_model::{Code, FlowFile, Report, Settings};
+use weir_import::bpel;
+use weir_model::{Code, FlowFile, Report, Settings, TriggerKind};
 use weir_value::{Text, text};
 
-use crate::files::{read_flow, unreadable};
+use crate::files::{data_folders, has_extension, read_flow, unreadable};
+use crate::package::Place;
 use crate::stamp::Survey;
-use crate::{Project, Version};
+use crate::{Package, Project, Version};
 
 #[derive(Clone, Default)]
 pub struct Deployment {
     /// By id.
     pub flows: BTreeMap<Text, Arc<Version>>,
+    /// By name. Their flows are among the others.
+    pub packages: BTreeMap<Text, Arc<Package>>,
     /// Of the files that have errors or warnings.
     pub reports: Vec<Report>,
     pub settings: Settings,
@@ -32,15 +36,29 @@ impl Deployment {
             Some(previous) => Survey::of(root, &previous.settings),
             None => Survey::of(root, open()?.settings()),
         }?;
-        let project = open()?.apart_from_its_data();
+        let project = open()?;
+        // Looking where a server's flows may write would turn data into code.
+        let data = data_folders(root, project.settings());
+        let places = Place::all_in(root, &data);
+        let packaged =
+            places.iter().filter(|place| !place.is_root).flat_map(|place| place.path.canonicalize());
+        let project = project.apart_from(packaged.chain(data.clone()).collect());
         let reports: Vec<_> = project.settings_report().into_iter().cloned().collect();
         if reports.iter().any(Report::has_errors) {
             return Ok(Self { reports, survey, ..previous.cloned().unwrap_or_default() });
         }
         let mut deployment = Self { settings: project.settings().clone(), survey, ..Self::default() };
         deployment.note(reports);
+        let root_is_package = places.iter().any(|place| place.is_root);
         for (id, namesakes) in project.flows() {
+            let is_process = |file: &Arc<FlowFile>| {
+                has_extension(Path::new(file.source().name.as_str()), &[bpel::EXTENSION])
+            };
             match &namesakes[..] {
+                files if root_is_package && files.iter().all(is_process) => {}
+                [file] if file.flow.triggers.iter().any(|trigger| trigger.kind == TriggerKind::Soap) => {
+                    deployment.note([report_unpackaged(file)]);
+                }
                 [file] => deployment.add(Arc::clone(file), &project, previous),
                 several => deployment.note(several.iter().map(|file| report_namesake(id, file))),
             }
@@ -51,6 +69,9 @@ impl Deployment {
             // A file that is half written may not look like a flow at all.
             let name = &old.file().source().name;
             if !deployment.flows.contains_key(id)
+                && !previous.is_some_and(|previous| {
+                    previous.packages.values().any(|package| package.flows.contains_key(id))
+                })
                 && !served.contains(name)
                 && let Some(file) = what_is_left_of(Path::new(name.as_str()))
             {
@@ -58,7 +79,37 @@ impl Deployment {
                 deployment.note([file.report]);
             }
         }
+        places.iter().for_each(|place| deployment.add_package(place, &data, previous));
         Ok(deployment)
+    }
+
+    /// One that is broken keeps its version from `previous`.
+    fn add_package(&mut self, place: &Place, skipped: &[PathBuf], previous: Option<&Self>) {
+        if self.packages.contains_key(&place.name) {
+            let message =
+                text!("another package of the project is named `{}`, so this one is not served", place.name);
+            return self.note([place.report(Code::Duplicate, message)]);
+        }
+        let old = previous.and_then(|previous| previous.packages.get(&place.name)).cloned();
+        let built = place.read(skipped).and_then(|contents| match &old {
+            Some(old) if old.version == contents.digest() => Ok(Arc::clone(old)),
+            _ => Package::build(&place.name, &place.shown(), &contents)
+                .map(|new| Arc::new(Package { is_in_project: true, ..new })),
+        });
+        let served = built.map_err(|reports| self.note(reports)).ok().or(old);
+        served.into_iter().for_each(|package| self.include(package));
+    }
+
+    /// A flow of the project keeps its id, whichever package has it too.
+    pub(crate) fn include(&mut self, package: Arc<Package>) {
+        for (id, version) in &package.flows {
+            self.flows.entry(id.clone()).or_insert_with(|| Arc::clone(version));
+        }
+        let unreported =
+            |report: &&Report| self.reports.iter().all(|known| known.source.name != report.source.name);
+        let warnings: Vec<_> = package.reports.iter().filter(unreported).cloned().collect();
+        self.reports.extend(warnings);
+        self.packages.insert(package.name.clone(), package);
     }
 
     /// Whether it serves the same flows with the same settings, and has the same to say about them.
@@ -67,6 +118,7 @@ impl Deployment {
             own.source == others.source && own.diagnostics() == others.diagnostics()
         };
         self.flows.values().map(Arc::as_ptr).eq(other.flows.values().map(Arc::as_ptr))
+            && self.packages.values().map(Arc::as_ptr).eq(other.packages.values().map(Arc::as_ptr))
             && self.settings == other.settings
             && self.reports.len() == other.reports.len()
             && self.reports.iter().zip(&other.reports).all(says_the_same)
@@ -101,6 +153,14 @@ fn what_is_left_of(path: &Path) -> Option<FlowFile> {
         Ok(file) => Some(file),
         Err(error) => (error.kind() != io::ErrorKind::NotFound).then(|| unreadable(path, &error)),
     }
+}
+
+fn report_unpackaged(file: &FlowFile) -> Report {
+    let mut report = file.report.clone();
+    report
+        .add(Code::NoEffect, (0..0).into(), "a flow that takes SOAP messages is served only from a package")
+        .hint("move it, with its WSDL, into a folder in `packages`");
+    report
 }
 
 fn report_namesake(id: &str, file: &FlowFile) -> Report {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
-use weir_import::{EXTENSIONS, NEIGHBOUR_EXTENSIONS};
+use weir_import::{EXTENSIONS, NEIGHBOUR_EXTENSIONS, bpel};
 use weir_model::{Code, FlowFile, Report, Settings, Source};
 use weir_value::text;
 
@@ -22,23 +22,38 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Cow<'_, str>> {
     if is_malformed { Err(text) } else { Ok(text) }
 }
 
-/// The file's text, in a report that says if it is too large or is not text.
-pub(crate) fn read_source(path: &Path) -> io::Result<Report> {
+/// Reads one byte more than a flow's file may have, if there is one.
+pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(Source::SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(path)?.take(Source::SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+pub(crate) fn read_source(path: &Path) -> io::Result<Report> {
+    Ok(source_of(path, &read_bytes(path)?))
+}
+
+/// A file's text, in a report that says if it is too large or is not text.
+pub(crate) fn source_of(path: &Path, bytes: &[u8]) -> Report {
     let report_of = |text: &str| Report::new(Arc::new(Source::new(path.to_string_lossy(), text)));
     if bytes.len() > Source::SIZE_LIMIT {
         let mut report = report_of("");
         let message = text!("the file is larger than the limit of {} MiB", Source::SIZE_LIMIT >> 20);
         report.add(Code::OverLimit, (0..0).into(), message);
-        return Ok(report);
+        return report;
     }
-    Ok(decode(&bytes).map(|text| report_of(&text)).unwrap_or_else(|text| {
+    if has_extension(path, &[bpel::EXTENSION]) {
+        return weir_xml::decode(bytes, None).map(|text| report_of(&text)).unwrap_or_else(|error| {
+            let mut report = report_of("");
+            report.add(Code::Syntax, (0..0).into(), error.message());
+            report
+        });
+    }
+    decode(bytes).map(|text| report_of(&text)).unwrap_or_else(|text| {
         let mut report = report_of(&text);
         let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
         report.add(Code::Syntax, (at..at).into(), "the file is not UTF-8").hint("save it as UTF-8");
         report
-    }))
+    })
 }
 
 /// Reads `path` as a flow, whatever it looks like.
@@ -79,8 +94,9 @@ pub(crate) fn data_folders(root: &Path, settings: &Settings) -> Vec<PathBuf> {
 
 /// The paths that loading the project at `root` may read, whether or not they exist.
 pub(crate) fn source_paths(root: &Path, skipped: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
-    let is_source =
-        |path: &PathBuf| has_extension(path, EXTENSIONS) || has_extension(path, NEIGHBOUR_EXTENSIONS);
+    let is_source = |path: &PathBuf| {
+        [EXTENSIONS, NEIGHBOUR_EXTENSIONS, &["zip"]].iter().any(|among| has_extension(path, among))
+    };
     walk(root, skipped).filter(is_source).chain([root.join(SETTINGS_FILE)])
 }
 

@@ -1,15 +1,17 @@
 //! Finding the files that an imported file refers to by name.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use weir_import::Neighbours;
-use weir_model::Report;
+use weir_model::{Report, Source};
+use weir_value::Text;
 
 use crate::Project;
-use crate::files::{read_source, walk};
+use crate::files::{read_bytes, read_source, walk};
 
 type FilesByName = BTreeMap<OsString, Vec<PathBuf>>;
 
@@ -31,6 +33,26 @@ impl Neighbours for Around<'_> {
         let here = Path::new(".").join(folder).canonicalize().ok()?;
         let nearest = files.get(OsStr::new(file_name))?.iter().min_by_key(|path| distance(&here, path))?;
         read_source(nearest).ok()
+    }
+
+    fn bytes(&self, location: &str) -> io::Result<Vec<u8>> {
+        let path = self.file.with_file_name(location);
+        let bytes = if path.metadata()?.is_file() {
+            read_bytes(&path)?
+        } else {
+            return Err(io::Error::other("it is not a file"));
+        };
+        let too_large =
+            || io::Error::other(format!("it is larger than the limit of {} MiB", Source::SIZE_LIMIT >> 20));
+        if bytes.len() <= Source::SIZE_LIMIT { Ok(bytes) } else { Err(too_large()) }
+    }
+
+    fn names_in(&self, folder: &str) -> Vec<Text> {
+        let entries =
+            self.file.with_file_name(format!("./{folder}")).read_dir().into_iter().flatten().flatten();
+        let names: BTreeSet<Text> =
+            entries.map(|entry| entry.file_name().to_string_lossy().as_ref().into()).collect();
+        names.into_iter().collect()
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use weir_model::{Callee, Catalog, FlowFile, Name, Report, Settings, Source, Span};
 use weir_value::{Text, Value};
 
-use crate::files::{SETTINGS_FILE, data_folders, flow_files_outside, read_flow, read_source, unreadable};
+use crate::files::{SETTINGS_FILE, flow_files_outside, read_flow, read_source, unreadable};
 
 const FLOWS_FOLDER: &str = "flows";
 
@@ -17,7 +17,7 @@ pub struct Project {
     settings: Settings,
     settings_report: Option<Report>,
     /// The real paths of folders that hold no flows.
-    data: Vec<PathBuf>,
+    skipped: Vec<PathBuf>,
     /// By id. Read only when a flow calls another, since the folder may be large.
     flows: OnceLock<BTreeMap<Text, Vec<Arc<FlowFile>>>>,
     /// Those that were called by their file's name.
@@ -46,13 +46,13 @@ impl Project {
         let path = root.strip_prefix(".").unwrap_or(&root).join(SETTINGS_FILE);
         let mut settings_report = path.is_file().then(|| read_source(&path)).transpose()?;
         let settings = settings_report.as_mut().filter(|report| !report.has_errors()).map(Settings::parse);
-        let (data, flows, by_path) = Default::default();
-        Ok(Self { root, settings: settings.unwrap_or_default(), settings_report, data, flows, by_path })
+        let (skipped, flows, by_path) = Default::default();
+        Ok(Self { root, settings: settings.unwrap_or_default(), settings_report, skipped, flows, by_path })
     }
 
-    /// Looks for no flows where a server's flows may write, since that would turn data into code.
-    pub(crate) fn apart_from_its_data(self) -> Self {
-        Self { data: data_folders(&self.root, &self.settings), ..self }
+    /// Looks for no flows in the folders that have these real paths.
+    pub(crate) fn apart_from(self, skipped: Vec<PathBuf>) -> Self {
+        Self { skipped, ..self }
     }
 
     /// What is wrong with `weir.yaml`, if there is one.
@@ -95,7 +95,7 @@ impl Project {
     pub(crate) fn flows(&self) -> &BTreeMap<Text, Vec<Arc<FlowFile>>> {
         self.flows.get_or_init(|| {
             let mut flows = BTreeMap::<_, Vec<_>>::new();
-            for (path, file) in flow_files_outside(&self.root, &self.data) {
+            for (path, file) in flow_files_outside(&self.root, &self.skipped) {
                 let file = file.unwrap_or_else(|error| unreadable(&path, &error));
                 flows.entry(file.id()).or_default().push(Arc::new(file));
             }

@@ -12,7 +12,7 @@ use weir_value::Duration;
 
 use crate::polling::rest_after;
 use crate::stamp::Survey;
-use crate::{Deployment, Host, triggers};
+use crate::{Deployment, Host, Packages, triggers};
 
 /// How long the files must lie still before they are loaded, since a save is often several writes.
 const SETTLING: Duration = Duration::from_millis(50);
@@ -24,6 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// Dropping it ends the reloading and the triggers. The runs are the host's, and go on.
 pub struct Serving {
     reloader: Reloader,
+    packages: Packages,
     _tasks: JoinSet<()>,
 }
 
@@ -51,13 +52,20 @@ impl Reloader {
 }
 
 impl Serving {
-    /// `deployment` has been loaded from `root`. Needs a Tokio runtime.
-    pub fn start(root: PathBuf, host: Host, deployment: Deployment) -> Self {
-        let (deployed, deployments) = watch::channel(Arc::new(deployment));
-        let ((requests, requested), mut tasks) = (mpsc::unbounded_channel(), JoinSet::new());
-        tasks.spawn(triggers::supervise(host.clone(), deployments.clone()));
-        tasks.spawn(follow_edits(root.into(), host, deployed, requested));
-        Self { reloader: Reloader { deployments, requests }, _tasks: tasks }
+    /// `deployment` has been loaded from `root`. The packages that are in the store are added to it.
+    pub async fn start(root: PathBuf, host: Host, deployment: Deployment) -> Self {
+        let (project, mut tasks) = (Arc::new(deployment), JoinSet::new());
+        let packages = Packages::new(host.clone(), Arc::clone(&project));
+        packages.catch_up().await.unwrap_or_else(|refusal| host.report_trouble(&refusal));
+        tasks.spawn(triggers::supervise(host.clone(), packages.deployments()));
+        tasks.spawn(packages.clone().follow_store());
+        let (requests, requested) = mpsc::unbounded_channel();
+        tasks.spawn(follow_edits(root.into(), host, project, packages.clone(), requested));
+        Self { reloader: Reloader { deployments: packages.deployments(), requests }, packages, _tasks: tasks }
+    }
+
+    pub fn packages(&self) -> &Packages {
+        &self.packages
     }
 
     /// The one that is served now, and each that follows.
@@ -77,10 +85,10 @@ struct Unreadable(io::Error);
 async fn follow_edits(
     root: Arc<Path>,
     host: Host,
-    deployed: watch::Sender<Arc<Deployment>>,
+    mut loaded: Arc<Deployment>,
+    packages: Packages,
     mut requested: mpsc::UnboundedReceiver<Request>,
 ) {
-    let mut loaded = Arc::clone(&deployed.borrow());
     let (mut took, mut is_readable) = (Duration::ZERO, true);
     loop {
         let request = timeout(rest_after(took), requested.recv()).await.ok().flatten();
@@ -91,7 +99,7 @@ async fn follow_edits(
             Ok(Look::Unchanged(spent)) => (took, is_readable) = (spent, true),
             Ok(Look::Changed(next)) => {
                 if !next.is_like(&loaded) {
-                    deployed.send_replace(Arc::clone(&next));
+                    packages.set_project(Arc::clone(&next)).await;
                 }
                 (loaded, is_readable) = (next, true);
             }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use weir_engine::Program;
-use weir_model::{Callee, Catalog, Field, FlowFile, Source, document};
-use weir_value::{Text, Value, text};
+use weir_model::{Callee, Catalog, Field, FlowFile, Name, Source, Span, document};
+use weir_value::{Object, Text, Value, text};
 
 pub struct Version {
     id: Text,
@@ -32,6 +32,9 @@ struct BundledFile {
     /// A Weir flow, whatever the name suggests.
     text: String,
     is_called_by_id: bool,
+    /// A package gives its flows its own name, whatever their text says.
+    #[serde(default)]
+    namespace: Option<Text>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +48,12 @@ impl Version {
             // An imported flow is kept as it was translated, so a change to its importer cannot move its steps.
             text: translation(file).unwrap_or_else(|| file.source().text.clone()),
             is_called_by_id,
+            namespace: file
+                .flow
+                .namespace
+                .as_ref()
+                .filter(|name| name.span.is_nowhere())
+                .map(|name| name.value.clone()),
         });
         let stored = weir_value::encode(&Bundle { files: files.collect(), vars: program.vars().clone() });
         Self::of(program, stored)
@@ -54,9 +63,12 @@ impl Version {
         let Bundle { files, vars } =
             rmp_serde::from_slice(&stored).map_err(|error| Unusable(text!("{error}")))?;
         let parse = |file: BundledFile| {
-            (Arc::new(FlowFile::parse(Source::new(file.name, &file.text))), file.is_called_by_id)
+            let mut parsed = FlowFile::parse(Source::new(file.name, &file.text));
+            parsed.flow.namespace =
+                file.namespace.map(|name| Name::new(name, Span::NOWHERE)).or(parsed.flow.namespace);
+            (Arc::new(parsed), file.is_called_by_id)
         };
-        let catalog = Restored { files: files.into_iter().map(parse).collect(), vars };
+        let catalog = Closed { files: files.into_iter().map(parse).collect(), vars };
         let (first, _) = catalog.files.first().ok_or_else(|| Unusable("it is empty".into()))?;
         let program = weir_engine::compile(Arc::clone(first), &catalog).program;
         let broken = || Unusable(text!("`{}` has errors in this version of Weir", first.id()));
@@ -119,18 +131,23 @@ pub(crate) fn translation(file: &FlowFile) -> Option<String> {
     (!is_own).then(|| document::to_yaml(&file.flow.write()))
 }
 
-struct Restored {
+/// Flows that can call only each other.
+pub(crate) struct Closed {
     files: Vec<(Arc<FlowFile>, bool)>,
     vars: Value,
 }
 
-impl Restored {
+impl Closed {
+    pub(crate) fn of(files: impl Iterator<Item = Arc<FlowFile>>) -> Self {
+        Self { files: files.map(|file| (file, true)).collect(), vars: Object::new().into() }
+    }
+
     fn called_by_id(&self) -> impl Iterator<Item = &Arc<FlowFile>> {
         self.files.iter().filter_map(|(file, is_called_by_id)| is_called_by_id.then_some(file))
     }
 }
 
-impl Catalog for Restored {
+impl Catalog for Closed {
     fn find(&self, name: &str) -> Option<Callee> {
         let flow = || self.called_by_id().find(|file| file.id() == name).cloned().map(Callee::Flow);
         flow().or_else(|| weir_services::find(name).map(Callee::Service))

@@ -7,7 +7,7 @@ use hyper::body::Incoming;
 use hyper::header::ACCEPT;
 use hyper::http::request::Parts;
 use weir_model::Trigger;
-use weir_runtime::{Host, Reloader};
+use weir_runtime::{Host, Packages, Reloader};
 
 use crate::connections::Turns;
 use crate::cors::Cors;
@@ -17,11 +17,14 @@ use crate::response::Response;
 use crate::site::Site;
 use crate::telemetry::Telemetry;
 use crate::token::Token;
-use crate::{DESIGNER_PATH, api, designer, routes};
+use crate::{DESIGNER_PATH, api, designer, routes, soap};
 
 pub(crate) struct App {
     pub root: PathBuf,
+    /// Where it listens.
+    pub url: String,
     pub host: Host,
+    pub packages: Packages,
     pub token: Token,
     pub cors: Option<Cors>,
     pub intake: Intake,
@@ -82,6 +85,7 @@ impl App {
         match Trigger::reserved_for_server(head.uri.path()) {
             Some(DESIGNER_PATH) => designer::answer(head),
             // Boxed, so that a route's requests do not move the API's larger state about.
+            Some(soap::ROOT) => Box::pin(soap::answer(self, head, body)).await,
             Some(_) => Box::pin(api::answer(self, head, body)).await,
             None if self.is_for_front_door(head) => Ok(designer::redirect()),
             None => routes::answer(self, head, body).await,

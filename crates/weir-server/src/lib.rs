@@ -1,7 +1,7 @@
 //! A project, served over HTTP.
 //!
 //! A request goes from its [connection](connections) to the [`App`](app::App), which hands it to a
-//! flow's [route](routes) or to the [API](api). Both ask the runtime's host for all that concerns runs.
+//! flow's [route](routes), a package's [endpoint](soap) or the [API](api). All ask the runtime's host for all that concerns runs.
 
 mod api;
 mod app;
@@ -17,6 +17,7 @@ mod router;
 mod routes;
 mod server;
 mod site;
+mod soap;
 mod telemetry;
 mod tls;
 mod token;

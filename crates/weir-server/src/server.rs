@@ -94,7 +94,7 @@ impl Server {
         let telemetry = Arc::new(Telemetry::new(log, traces));
         let policy = Policy { runs_in_memory: settings.limits.runs(), retention: settings.retention() };
         let host = Host::start(Arc::new(store), services, Arc::clone(&telemetry) as _, policy);
-        let serving = Serving::start(root.clone(), host.clone(), deployment);
+        let serving = Serving::start(root.clone(), host.clone(), deployment).await;
         let mut deployments = serving.deployments();
         let site = Site::new(Arc::clone(&deployments.borrow_and_update()));
         telemetry.deployed(&site, None);
@@ -110,6 +110,8 @@ impl Server {
 
         let app = Arc::new(App {
             root,
+            url: url.clone(),
+            packages: serving.packages().clone(),
             host,
             token,
             cors: settings.server.cors.as_ref().map(Cors::new),

@@ -16,6 +16,7 @@ mod template;
 mod utils;
 
 pub use builtin::{SERVICES, find};
+pub use file::unzip::path_in_archive;
 pub use http::{builder as http_client, headers as http_headers, root_cause, tls_provider};
 pub use services::{Reply, Request, Services};
 pub use state::StateCall;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use weir_model::{FlowFile, Report, RouteOwners, Severity};
-use weir_runtime::Project;
+use weir_runtime::{Package, Project};
 
 use super::Stop;
 use crate::render;
@@ -16,7 +16,7 @@ use crate::render;
 /// Reports every problem in flows, and in the flows that they call. Runs nothing.
 #[derive(Args)]
 pub(crate) struct Check {
-    /// Flow files, or folders to search for them.
+    /// Flow files, zipped packages, or folders to search for them.
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -48,6 +48,8 @@ impl Check {
                 weir_runtime::flow_files(path).for_each(|(path, file)| checker.check(&path, file));
             } else if path.ends_with(weir_runtime::SETTINGS_FILE) && path.is_file() {
                 checker.check_settings(path);
+            } else if super::is_zip(path) {
+                checker.check_package(path);
             } else {
                 checker.check(path, weir_runtime::read_flow(path));
             }
@@ -87,6 +89,15 @@ impl Checker {
             self.tally.show_more(&clashes);
         }
         Ok(())
+    }
+
+    fn check_package(&mut self, path: &Path) {
+        let opened =
+            Package::open(path, Some("package")).map(|(package, _)| (package.flows.len(), package.reports));
+        let (flows, reports) = opened.unwrap_or_else(|reports| (reports.len(), reports));
+        reports.iter().for_each(|report| _ = self.tally.show(report));
+        self.tally.shown.insert(path.to_owned());
+        self.tally.flows += flows;
     }
 
     fn check_settings(&mut self, path: &Path) {

@@ -13,13 +13,18 @@ pub(super) fn file(argument: &str) -> Option<&Path> {
     argument.strip_prefix('@').map(Path::new)
 }
 
-pub(super) fn read(argument: &str) -> Result<Value, Stop> {
+/// With where they come from.
+pub(super) fn bytes(argument: &str) -> Result<(&Path, Vec<u8>), Stop> {
     let (origin, bytes) = match (argument, file(argument)) {
         (_, Some(path)) => (path, File::open(path).and_then(|file| read_all(&file, file.metadata()?.len()))),
         ("-", _) => (Path::new("standard input"), read_all(io::stdin(), 0)),
         (json, _) => (Path::new("--input"), Ok(json.into())),
     };
-    let bytes = bytes.map_err(Stop::cannot("read", origin))?;
+    Ok((origin, bytes.map_err(Stop::cannot("read", origin))?))
+}
+
+pub(super) fn read(argument: &str) -> Result<Value, Stop> {
+    let (origin, bytes) = bytes(argument)?;
     let origin = origin.display();
     let text =
         weir_runtime::decode(&bytes).map_err(|_| Stop::refused(format_args!("{origin} is not UTF-8")))?;

@@ -2,12 +2,15 @@
 
 pub(crate) mod backup;
 pub(crate) mod check;
+mod client;
 pub(crate) mod convert;
+pub(crate) mod deploy;
 mod input;
 pub(crate) mod new;
 pub(crate) mod run;
 pub(crate) mod runs;
 pub(crate) mod serve;
+mod soap;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
@@ -17,6 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
+use weir_runtime::{Contents, Package};
 use weir_value::{Value, json};
 
 use crate::render;
@@ -78,6 +82,21 @@ fn flag_signals() -> io::Result<Arc<AtomicBool>> {
         signal_hook::flag::register(signal, Arc::clone(&flag))?;
     }
     Ok(flag)
+}
+
+/// A zip or a folder, once all that is wrong with it has been shown.
+fn open_package(path: &Path, name: Option<&str>) -> Result<(Package, Contents), Stop> {
+    let opened = Package::open(path, name);
+    opened
+        .as_ref()
+        .map_or_else(|reports| reports, |(package, _)| &package.reports)
+        .iter()
+        .for_each(render::report);
+    opened.map_err(|_| Stop::Refused(None))
+}
+
+fn is_zip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
 }
 
 /// Refuses what `--store` gives if it is the address of a database. That may hold a password, so it is not shown.

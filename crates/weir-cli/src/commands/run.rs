@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 use weir_engine::{ComponentProgress, Ending, Failure, Program, Reply, Signal, StepEnded};
-use weir_model::{Callee, FlowFile, Report};
-use weir_runtime::{Driver, Observer, Project};
-use weir_value::{Object, Time, nearest};
+use weir_model::{Callee, FlowFile, Report, TriggerKind};
+use weir_runtime::{Driver, Endpoint, Inlet, Observer, Project, Version};
+use weir_value::{Object, Time, Value, nearest};
 
-use super::{Stop, input};
+use super::{Stop, input, soap};
 use crate::meter::Meter;
 use crate::render;
 use crate::trace::TraceFile;
@@ -22,7 +22,7 @@ pub(crate) struct Run {
     #[arg(value_hint = ValueHint::FilePath)]
     flow: PathBuf,
 
-    /// The flow's input: JSON, @FILE, or - for standard input.
+    /// The flow's input: JSON, @FILE, or - for standard input. For a WS-BPEL process it is XML.
     #[arg(short, long, value_name = "JSON|@FILE|-", allow_negative_numbers = true)]
     input: Option<String>,
 
@@ -41,24 +41,50 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn execute(self) -> Result<(), Stop> {
+        if super::is_zip(&self.flow) {
+            return self.run_from_message(&super::open_package(&self.flow, Some("package"))?.0.endpoints);
+        }
         let program = self.compile()?;
-        let input = self.input.as_deref().map_or(Ok(Object::new().into()), input::read)?;
-        let signals = self.signals.iter().map(|signal| read_signal(signal)).collect::<Result<_, _>>()?;
+        let is_soap =
+            |file: &FlowFile| file.flow.triggers.iter().any(|trigger| trigger.kind == TriggerKind::Soap);
+        if !program.files().next().is_some_and(|(file, _)| is_soap(file)) {
+            let input = self.input.as_deref().map_or(Ok(Object::new().into()), input::read)?;
+            return self.run(&program, input, None);
+        }
+        let version = Arc::new(Version::new(program));
+        let mut report = Report::new(Arc::clone(version.file().source()));
+        let endpoints = Endpoint::beside(&version, &mut report);
+        render::report(&report);
+        if report.has_errors() { Err(Stop::Refused(None)) } else { self.run_from_message(&endpoints) }
+    }
+
+    fn run_from_message(&self, endpoints: &soap::Endpoints) -> Result<(), Stop> {
+        let (inlet, signal) = soap::read(endpoints, self.input.as_deref())?;
+        self.run(inlet.version.program(), Object::new().into(), Some((inlet, signal)))
+    }
+
+    fn run(&self, program: &Program, input: Value, message: Option<(&Inlet, Signal)>) -> Result<(), Stop> {
+        let (inlet, first) = message.unzip();
+        let signals = first.map(Ok).into_iter().chain(self.signals.iter().map(|signal| read_signal(signal)));
+        let signals = signals.collect::<Result<_, _>>()?;
         let trace = self.trace.as_deref().map(|path| self.create_trace(path));
-        let mut console = Console { program: &program, trace: trace.transpose()?, meter: Meter::default() };
+        let mut console =
+            Console { program, trace: trace.transpose()?, meter: Meter::default(), answer: None };
 
         let mut driver =
             Driver::new(Arc::new(render::log_line), super::flag_signals().map_err(Stop::failed)?);
-        let ending = driver.run(&program, input, signals, &mut console).map_err(Stop::failed)?;
+        let ending = driver.run(program, input, signals, &mut console).map_err(Stop::failed)?;
         render::status("");
         let traced = console.trace.map_or(Ok(()), TraceFile::finish);
+        let answered =
+            inlet.zip(console.answer).map(|(inlet, reply)| soap::print(inlet, &reply)).transpose()?;
         match ending {
-            Ending::Succeeded(_) if driver.has_written_stdout() => {}
+            Ending::Succeeded(_) if answered.is_some() || driver.has_written_stdout() => {}
             // The process is about to end, and freeing a large value takes as long as printing it.
             Ending::Succeeded(output) => super::print_json(&std::mem::ManuallyDrop::new(output))?,
             Ending::Cancelled => return Err(Stop::Failed(Some("the run was cancelled".into()))),
             Ending::Failed(failure) => {
-                render::failure(&failure, &program);
+                render::failure(&failure, program);
                 return Err(Stop::Failed(None));
             }
         }
@@ -123,6 +149,8 @@ struct Console<'p> {
     program: &'p Program,
     trace: Option<TraceFile>,
     meter: Meter,
+    /// To the message that has started the run.
+    answer: Option<Reply>,
 }
 
 impl Observer for Console<'_> {
@@ -138,8 +166,13 @@ impl Observer for Console<'_> {
         render::cleanup_failure(failure, self.program);
     }
 
-    fn replied(&mut self, Reply { status, body, .. }: &Reply) {
-        render::note(&format!("the flow replies {status} {}", body.abridged(1 << 10)));
+    fn replied(&mut self, reply: &Reply) {
+        match reply.request {
+            Some(_) => self.answer = Some(reply.clone()),
+            None => {
+                render::note(&format!("the flow replies {} {}", reply.status, reply.body.abridged(1 << 10)))
+            }
+        }
     }
 
     fn stranded(&mut self, signal: &str) {

@@ -1,5 +1,7 @@
 //! The `weir` command as a user meets it, each time in a folder of its own.
 
+#[cfg(unix)]
+mod bpel;
 mod broadway;
 mod check;
 mod circuit;

@@ -17,7 +17,7 @@ use names::Names;
 use usage::Usage;
 use weir_model::step::Kind;
 use weir_model::{Callee, Catalog, Code, Flow, FlowFile, Name, Report, Role, Service, Span, Step};
-use weir_value::{Key, Object, Text, Value, text};
+use weir_value::{Key, Text, Value, text};
 
 use crate::admission::Keys;
 use crate::program::{CompiledFlow, FlowId, Node, NodeId, Site};
@@ -120,13 +120,8 @@ fn with_own_vars(flow: &Flow, of_project: Value) -> Value {
     if flow.vars.is_empty() {
         return of_project;
     }
-    let own = flow.vars.iter().map(|(name, node)| (name.value.clone(), node.to_value()));
-    let mut vars: Object = own.collect();
-    of_project
-        .as_object()
-        .into_iter()
-        .flat_map(Object::iter)
-        .for_each(|(name, value)| vars.insert(name, value));
+    let mut vars = of_project.as_object().cloned().unwrap_or_default();
+    flow.vars.iter().for_each(|(name, node)| vars.insert(&name.value, node.to_value()));
     vars.into()
 }
 

@@ -1,8 +1,9 @@
 //! Casts, and questions about a value's type.
 
-use weir_value::{List, Number, Value};
+use weir_value::{Fault, List, Number, Value, code, text};
 
 use super::lists::as_items;
+use crate::call::Call;
 use crate::function::Body::Plain;
 use crate::{Category, Function};
 
@@ -62,6 +63,25 @@ pub(super) const CATEGORY: Category = Category {
                 list @ Value::List(_) => Ok(list.clone()),
                 other => Ok(List::from_iter(as_items(other)).into()),
             }),
+        },
+        Function {
+            signature: "required(value, code?)",
+            summary: "The value, unless it is null. That fails with `code`, which is `expression` by default.",
+            examples: &[("required(0, 'noQuantity')", "0")],
+            body: Plain(|call| match call.value(0) {
+                Value::Null => {
+                    let code = call.optional(1, Call::text)?.unwrap_or(code::EXPRESSION.into());
+                    let name = call.spelling(0).map_or("it".into(), |name| text!("`{name}`"));
+                    Err(Fault::new(code, text!("{name} has no value")))
+                }
+                value => Ok(value.clone()),
+            }),
+        },
+        Function {
+            signature: "fail(code, message)",
+            summary: "Raises an error, as the step `throw` does.",
+            examples: &[("2 > 1 ? 'enough' : fail('outOfStock', 'too few')", r#""enough""#)],
+            body: Plain(|call| Err(Fault::new(call.text(0)?, call.text(1)?))),
         },
         Function {
             signature: "isNull(value)",

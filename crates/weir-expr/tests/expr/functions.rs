@@ -257,10 +257,14 @@ proptest! {
             if function.signature.contains("=>") && count > 1 {
                 arguments[1] = format!("x => x ?? {}", arguments[1]);
             }
-            let Ok(call) = Expr::parse(&format!("{}({})", function.name(), arguments.join(", "))) else { continue };
+            // Some constants are refused while parsing, so they get a second try in disguise.
+            let parse = |separator| Expr::parse(&format!("{}({})", function.name(), arguments.join(separator)));
+            let Ok(call) = parse(", ").or_else(|_| parse(", unset ?? ")) else { continue };
             called.insert(function.name());
             if let Err(fault) = call.evaluate(&Run::new(Value::Null, u64::MAX)) {
-                prop_assert!([code::EXPRESSION, code::TOO_LARGE].contains(&fault.code().as_str()));
+                let takes_its_code = function.signature.contains("code,") || function.signature.contains("code?");
+                let is_usual = [code::EXPRESSION, code::TOO_LARGE].contains(&fault.code().as_str());
+                prop_assert!(takes_its_code || is_usual || fault.code().starts_with("xml."), "{}", function.name());
             }
         }
         prop_assert_eq!(called.len(), functions::all().count());

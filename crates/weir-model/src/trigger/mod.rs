@@ -44,7 +44,7 @@ record! {
         optional "stableFor" => stable_for: Option<Duration>,
         /// `cron`, `interval`, `folder`: the input of each run, taken as it is written.
         optional "input" => input: Entries<Node>,
-        /// `soap`: the WSDL file, relative to the flow's.
+        /// `soap`: the WSDL file, relative to the flow's. See [Packages](packages.md).
         optional "wsdl" => wsdl: Option<Name>,
         /// `soap`: the name of the service in it.
         optional "service" => service: Option<Name>,

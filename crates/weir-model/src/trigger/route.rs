@@ -11,7 +11,7 @@ use crate::{Code, Name, Node, Report, Signature, Span};
 /// The first is the default.
 const METHODS: [&str; 5] = ["POST", "GET", "PUT", "PATCH", "DELETE"];
 /// The server answers these itself, with all that lies below them.
-const RESERVED: [&str; 4] = ["/api/v1", "/designer", "/healthz", "/metrics"];
+const RESERVED: [&str; 5] = ["/api/v1", "/designer", "/healthz", "/metrics", "/soap"];
 const PARAMETERS: usize = 20;
 const PUBLIC: &str = "none";
 

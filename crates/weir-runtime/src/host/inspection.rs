@@ -85,6 +85,6 @@ impl Host {
 
     /// Has a run go on if it is paused, and pause at these from now on. Returns when that is recorded.
     pub async fn continue_with(&self, run: RunId, pauses: &Pauses) -> Result<(), Refusal> {
-        self.post(Addressee::Run(run), Some(CONTINUE.into()), encode(pauses)).await
+        self.post(Addressee::Run(run), Some(CONTINUE.into()), encode(pauses)).await.map(drop)
     }
 }

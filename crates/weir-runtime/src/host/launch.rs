@@ -92,7 +92,11 @@ impl Host {
         };
         let computes_key =
             position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
-        let is_durable = version.is_durable() || given_key.is_some() || computes_key || !marks.is_empty() || pauses.is_some();
+        let is_durable = version.is_durable()
+            || given_key.is_some()
+            || computes_key
+            || !marks.is_empty()
+            || pauses.is_some();
         let (signal, opening) = opened_by.unzip();
         let recorded = signal.as_ref().map_or(&input, |signal| &signal.data);
         let journal = is_durable.then(|| Journal::new(id, now, recorded));

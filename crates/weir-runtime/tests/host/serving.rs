@@ -9,9 +9,9 @@ use weir_value::{Duration, Value};
 use crate::rig::{Rig, parse};
 
 impl Rig {
-    fn serve(&self) -> Serving {
+    async fn serve(&self) -> Serving {
         let root = self.folder.path();
-        Serving::start(root.into(), self.host.clone(), Deployment::load(root, None).unwrap())
+        Serving::start(root.into(), self.host.clone(), Deployment::load(root, None).unwrap()).await
     }
 
     /// The outputs of the runs that have succeeded, sorted.
@@ -63,7 +63,7 @@ async fn nodes_that_share_a_store_start_one_run_for_each_tick() {
     let first = Rig::new();
     first.deploy("Flow", TICKS);
     let nodes = [first.another_node(), first.another_node(), first];
-    let _serving = nodes.each_ref().map(Rig::serve);
+    let _serving = [nodes[0].serve().await, nodes[1].serve().await, nodes[2].serve().await];
     let outputs = nodes[0].until_outputs(10).await;
     // The latest may have overtaken one that is still under way.
     let ticks: Vec<_> = outputs[..6].iter().map(|tick| tick.to_time().unwrap()).collect();
@@ -74,12 +74,12 @@ async fn nodes_that_share_a_store_start_one_run_for_each_tick() {
 async fn a_tick_whose_run_has_been_pruned_starts_no_other() {
     let rig = Rig::new();
     rig.deploy("Flow", TICKS);
-    let serving = rig.serve();
+    let serving = rig.serve().await;
     let before = rig.until_outputs(3).await;
     drop(serving);
     rig.prune().await;
     let rig = rig.restart().await;
-    let _serving = rig.serve();
+    let _serving = rig.serve().await;
     let after = rig.until_outputs(3).await;
     assert!(before.iter().all(|tick| !after.contains(tick)), "{before:?} {after:?}");
 }
@@ -90,7 +90,7 @@ async fn nodes_that_share_a_store_start_one_run_for_each_file_and_skip_none() {
     first.deploy("Flow", FILES);
     let nodes = [first.another_node(), first.another_node(), first];
     ["a", "b", "c"].iter().for_each(|name| nodes[0].deliver(name, ""));
-    let _serving = nodes.each_ref().map(Rig::serve);
+    let _serving = [nodes[0].serve().await, nodes[1].serve().await, nodes[2].serve().await];
     nodes[0].until_outputs(3).await;
     nodes[0].deliver("d", "");
     assert_eq!(nodes[0].until_outputs(4).await, ["a 0", "b 0", "c 0", "d 0"].map(Value::from));
@@ -101,7 +101,7 @@ async fn a_file_whose_run_has_been_pruned_starts_another_only_if_it_changes_or_c
     let rig = Rig::new();
     rig.deploy("Flow", FILES);
     ["stays", "changes", "returns"].iter().for_each(|name| rig.deliver(name, "1"));
-    let serving = rig.serve();
+    let serving = rig.serve().await;
     rig.until_outputs(3).await;
     drop(serving);
     rig.prune().await;
@@ -109,7 +109,7 @@ async fn a_file_whose_run_has_been_pruned_starts_another_only_if_it_changes_or_c
     let rig = rig.restart().await;
     fs::rename(rig.path("inbox/returns"), rig.path("away")).unwrap();
     rig.deliver("changes", "22");
-    let _serving = rig.serve();
+    let _serving = rig.serve().await;
     rig.until_outputs(1).await;
     fs::rename(rig.path("away"), rig.path("inbox/returns")).unwrap();
     assert_eq!(rig.until_outputs(2).await, ["changes 2", "returns 1"].map(Value::from));

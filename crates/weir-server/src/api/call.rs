@@ -83,9 +83,13 @@ impl<'a> Call<'a> {
         self.app.allows_editing.ok_or_else(refusal)
     }
 
+    pub(super) async fn bytes(&mut self) -> Result<bytes::Bytes> {
+        self.body.read(self.head).await
+    }
+
     /// The body, whatever type it claims to have. `None` if there is none.
     pub(super) async fn json(&mut self) -> Result<Option<Value>> {
-        let body = self.body.read(self.head).await?;
+        let body = self.bytes().await?;
         (!body.is_empty()).then(|| request::parse_json(&body)).transpose()
     }
 }

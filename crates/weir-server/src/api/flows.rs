@@ -49,14 +49,17 @@ pub(super) async fn get(call: Call<'_>) -> Result {
 }
 
 pub(super) fn diagnostics(call: &Call<'_>) -> Result {
-    let view = |report: &Report| {
-        object! {
-            "file" => file_name(call, &report.source),
-            "source" => report.source.text.as_str(),
-            "diagnostics" => views::diagnostics(report),
-        }
-    };
-    ok(&object! {"files" => call.app.site().reports.values().map(view).collect::<List>()})
+    ok(
+        &object! {"files" => call.app.site().reports.values().map(|found| report(call, found)).collect::<List>()},
+    )
+}
+
+pub(super) fn report(call: &Call<'_>, report: &Report) -> Value {
+    object! {
+        "file" => file_name(call, &report.source),
+        "source" => report.source.text.as_str(),
+        "diagnostics" => views::diagnostics(report),
+    }
 }
 
 fn summary(call: &Call<'_>, site: &Site, version: &Version) -> Value {

@@ -6,6 +6,7 @@ mod files;
 mod flows;
 mod inspection;
 mod operations;
+mod packages;
 mod preview;
 mod runs;
 
@@ -58,6 +59,11 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
         "convertFile" => files::convert(call).await,
         "checkFile" => files::check(call).await,
         "preview" => preview::evaluate(call).await,
+        "listPackages" => packages::list(&call),
+        "getPackage" => packages::get(&call),
+        "deployPackage" => packages::deploy(call).await,
+        "removePackage" => packages::remove(call).await,
+        "sampleRequest" => packages::sample(&call),
         "followEvents" => events(&call),
         other => unreachable!("`{other}` is declared but not served"),
     }?;

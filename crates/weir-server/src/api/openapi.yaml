@@ -294,6 +294,61 @@ paths:
         "200": {description: The feed., content: {text/event-stream: {schema: {type: string}}}}
         default: *problem
 
+  /api/v1/packages:
+    get:
+      operationId: listPackages
+      summary: The packages that are served, by name
+      responses:
+        "200":
+          description: All of them.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Packages"}}}
+        default: *problem
+    post:
+      operationId: deployPackage
+      summary: Deploys a package, in the place of any that has its name
+      description: A package with an error is refused with 422, whose `files` have the diagnostics. That changes nothing.
+      parameters:
+        - {name: name, in: query, required: true, description: "1 to 100 letters, digits, `.`, `_` and `-`.", schema: {type: string}}
+        - {name: auth, in: query, description: "`none` opens its endpoints to all.", schema: {type: string, enum: [none]}}
+      requestBody: {required: true, content: {application/zip: {}}}
+      responses:
+        "200": {description: It has replaced an earlier version., content: &package {application/json: {schema: {$ref: "#/components/schemas/Package"}}}}
+        "201": {description: It is served., content: *package}
+        default: *problem
+
+  /api/v1/packages/{package}:
+    get:
+      operationId: getPackage
+      summary: A package, with its endpoints
+      parameters:
+        - &packageName {name: package, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: The package., content: *package}
+        default: *problem
+    delete:
+      operationId: removePackage
+      summary: Removes a package that was uploaded. Its runs go on.
+      parameters: [*packageName]
+      responses:
+        "200":
+          description: It is no longer served.
+          content: {application/json: {schema: {type: object, required: [name], properties: {name: {type: string}}}}}
+        default: *problem
+
+  /api/v1/packages/{package}/samples/{service}/{operation}:
+    get:
+      operationId: sampleRequest
+      summary: A SOAP request to fill in, built from the operation's schema
+      parameters:
+        - *packageName
+        - {name: service, in: path, required: true, schema: {type: string}}
+        - {name: operation, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: What to POST, and where.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Sample"}}}
+        default: *problem
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -313,6 +368,7 @@ components:
         detail: {type: string}
         run: {type: string, format: uuid, description: "The run that failed, on a flow's route."}
         error: {$ref: "#/components/schemas/Error"}
+        files: {type: array, description: "For a package that is refused: a `Report` of each file.", items: *anyObject}
 
     Error:
       type: object
@@ -510,6 +566,49 @@ components:
       required: [files]
       properties:
         files: {type: array, items: {$ref: "#/components/schemas/Report"}}
+
+    Operation:
+      type: object
+      required: [name, flow, oneWay, starts, open]
+      properties:
+        name: {type: string}
+        flow: {type: string, description: The flow that takes it.}
+        oneWay: {type: boolean}
+        starts: {type: boolean, description: Whether it can start a run.}
+        open: {type: boolean, description: Whether it needs no token.}
+
+    Endpoint:
+      type: object
+      required: [service, url, operations]
+      properties:
+        service: {type: string}
+        url: {type: string, description: "A path of this server. With `?wsdl`, it gives the WSDL."}
+        operations: {type: array, items: {$ref: "#/components/schemas/Operation"}}
+
+    Package:
+      type: object
+      required: [name, version, origin, flows, endpoints, warnings]
+      properties:
+        name: {type: string}
+        version: {type: string}
+        origin: {type: string, enum: [project, upload]}
+        flows: {type: array, items: {type: string}}
+        endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Report"}}
+
+    Packages:
+      type: object
+      required: [packages]
+      properties:
+        packages: {type: array, items: {$ref: "#/components/schemas/Package"}}
+
+    Sample:
+      type: object
+      required: [url, headers, body]
+      properties:
+        url: {type: string}
+        headers: {type: object, additionalProperties: {type: string}}
+        body: {type: string}
 
     RunEvent:
       type: object

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use weir_model::Origin::Host;
 use weir_model::{Output, Type};
 use weir_records::limits::{UNPACKED_FREELY, UNPACKED_RATIO};
-use weir_value::{Fault, List, Object, Result, Value, object, text};
+use weir_value::{Fault, List, Object, Result, Text, Value, object, text};
 use zip::ZipArchive;
+use zip::read::ZipFileEntry;
 
 use super::place::{self, Place};
 use super::{Roots, content, entries, is_set, option, path, resumably};
@@ -127,27 +128,17 @@ impl Archive {
         let (mut plan, mut unpacked_bytes) = (Plan::new(), 0u64);
         for index in 0..self.zip.len() {
             let found = self.zip.by_index_data(index).map_err(|error| refusal(&self.place, error))?;
-            let written = found.name().map_err(|error| refusal(&self.place, error))?;
-            let refuse =
-                |fault: &str| refusal(&self.place, format_args!("the entry `{written:.200}` {fault}"));
-            if written.len() > NAME_BYTES {
+            let name = path_in_archive(&found).map_err(|cause| refusal(&self.place, cause))?;
+            if name.as_os_str().len() > NAME_BYTES {
                 return Err(too_large(text!("a name is over the limit of {NAME_BYTES} bytes")));
-            }
-            // The library would make an absolute name relative.
-            let is_absolute =
-                matches!(written.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', ..]);
-            let name = found.enclosed_name().filter(|_| !is_absolute);
-            let name = name.ok_or_else(|| refuse("would lie outside the folder"))?;
-            if found.is_symlink() {
-                return Err(refuse("is a link"));
-            }
-            if found.encrypted() {
-                return Err(refuse("is encrypted"));
             }
             let entry =
                 if found.is_dir() { Entry::Folder } else { Entry::File { index, size: found.size() } };
             if !add(&mut plan, &name, entry) {
-                return Err(refuse("clashes with another"));
+                return Err(refusal(
+                    &self.place,
+                    format_args!("the entry `{:.200}` clashes with another", name.to_string_lossy()),
+                ));
             }
             if plan.len() > ENTRIES {
                 return Err(too_large(text!("it is over the limit of {ENTRIES} files and folders")));
@@ -184,6 +175,21 @@ impl Archive {
             write(&buffer[..length])?;
         }
     }
+}
+
+/// Where an entry belongs, below the folder of its archive. The error says why it cannot be unpacked.
+pub fn path_in_archive(entry: &ZipFileEntry<'_>) -> Result<PathBuf, Text> {
+    let written = entry.name().map_err(|error| text!("{error}"))?;
+    // The library would make an absolute name relative.
+    let is_absolute =
+        matches!(written.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', ..]);
+    let fault = match entry.enclosed_name().filter(|_| !is_absolute) {
+        None => "would lie outside the folder",
+        Some(_) if entry.is_symlink() => "is a link",
+        Some(_) if entry.encrypted() => "is encrypted",
+        Some(path) => return Ok(path),
+    };
+    Err(text!("the entry `{written:.200}` {fault}"))
 }
 
 /// Adds an entry with the folders above it. False if a file and anything else would share a path.

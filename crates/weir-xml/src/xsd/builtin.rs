@@ -127,6 +127,32 @@ impl Spacing {
     }
 }
 
+/// A built-in type, for those who have no schema.
+#[derive(Debug, Clone, Copy)]
+pub struct Simple(&'static Builtin);
+
+impl Simple {
+    pub fn named(name: &str) -> Option<Self> {
+        BUILTINS.iter().find(|builtin| builtin.name == name).map(Self)
+    }
+
+    /// The name of the type that it derives from in the end: `decimal` for `int`.
+    pub fn primitive(self) -> &'static str {
+        Self::named(self.0.base).filter(|base| base.0.name != ANY).map_or(self.0.name, Self::primitive)
+    }
+
+    /// With its white space as the type has it.
+    pub fn normalize(self, text: &str) -> Cow<'_, str> {
+        self.0.spacing().apply(text)
+    }
+
+    /// `text` has been normalized, and no prefix is declared.
+    pub fn accepts(self, text: &str) -> bool {
+        static NOWHERE: LazyLock<crate::Fragment> = LazyLock::new(|| crate::Builder::new().fragment());
+        self.0.read(text, NOWHERE.document()).is_some()
+    }
+}
+
 impl Builtin {
     pub(super) fn spacing(&self) -> Spacing {
         match self.name {

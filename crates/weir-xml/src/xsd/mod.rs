@@ -14,6 +14,7 @@ use std::iter::successors;
 use foldhash::HashMap;
 
 use self::builtin::Builtin;
+pub use self::builtin::Simple;
 use self::facets::Facet;
 use crate::{Error, ErrorKind, Load, Name, Node, Result, Spend, Text, Xml, text};
 
@@ -62,6 +63,17 @@ impl Schemas {
                 sample::sample(self, &self.elements[*element])
             }
         }
+    }
+
+    /// The elements that may stand in the place of `head`, in no order.
+    pub fn substitutes(&self, head: &Name) -> impl Iterator<Item = &Name> {
+        let heads = |id: ElementId| {
+            successors(self.elements[id].head, |&id| self.elements[id].head).take(self.elements.len())
+        };
+        self.named_elements
+            .iter()
+            .filter(move |&(_, &id)| heads(id).any(|id| self.elements[id].name == *head))
+            .map(|(name, _)| name)
     }
 
     pub fn has_element(&self, name: &Name) -> bool {

@@ -1,6 +1,5 @@
 //! `weir runs`
 
-mod client;
 mod lines;
 
 use std::io::Write;
@@ -10,8 +9,8 @@ use clap::{Args, Subcommand};
 use weir_store::Status;
 use weir_value::Value;
 
-use self::client::{Client, Query, Target};
 use self::lines::text;
+use super::client::{self, Client, Query, Target};
 use super::{Stop, input, print, print_json};
 
 /// The most that the API gives at once.
@@ -88,8 +87,7 @@ impl Runs {
     pub(crate) fn execute(self) -> Result<(), Stop> {
         let session = Session { client: Client::new(self.target)?, prints_json: self.json };
         let order = self.order.unwrap_or(Order::List { flow: None, status: None, limit: Order::LISTED });
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        runtime.map_err(Stop::failed)?.block_on(session.obey(order))
+        client::block_on(session.obey(order))
     }
 }
 

@@ -7,6 +7,7 @@ use weir_value::Value;
 
 use super::api::APPROVAL;
 use super::{Answer, Served, at, column, eventually, text};
+use crate::bpel::Files;
 use crate::folder::Folder;
 
 struct Document(Value);
@@ -88,11 +89,21 @@ steps: []";
         ("post", "/api/v1/file/check", "?path=a.json", ""),
         ("post", "/api/v1/file/move", "?path=a.json&to=b.json", ""),
         ("post", "/api/v1/file/convert", "?path=b.json", ""),
+        ("post", "/api/v1/packages", "?name=desk", ""),
+        ("get", "/api/v1/packages", "", ""),
+        ("get", "/api/v1/packages/{package}", "", ""),
+        ("get", "/api/v1/packages/{package}/samples/{service}/{operation}", "", ""),
+        ("delete", "/api/v1/packages/{package}", "", ""),
     ] {
         let path = pattern.replace("{flow}", "hr:Approve").replace("{run}", run).replace("{name}", "other");
+        let path = path.replace("{package}", "desk").replace("{service}/{operation}", "Desk/ask");
         let body =
             if pattern.ends_with("continue") { "" } else { r#"{"who": "c", "text": "{\"steps\": []}"}"# };
-        let answer = served.request(&method.to_uppercase(), &(path + query)).json(body).send();
+        let request = served.request(&method.to_uppercase(), &(path + query));
+        let answer = match (method, pattern) {
+            ("post", "/api/v1/packages") => request.body("application/zip", Files::of("").zip()).send(),
+            _ => request.json(body).send(),
+        };
         assert!(answer.status < 300, "{pattern}: {answer:?}");
         document.assert_describes(method, pattern, &answer);
         untried.remove(&format!("{method} {pattern}"));

@@ -4,6 +4,7 @@ mod change;
 mod json;
 mod kept;
 mod query;
+mod simple;
 mod standards;
 
 use weir_value::{Result, Text, Value, Xml, text};
@@ -134,6 +135,20 @@ pub(super) const CATEGORY: Category = Category {
                 r#""<b n=\"2\"/>""#,
             )],
             body: Plain(standards::transform),
+        },
+        Function {
+            signature: "xsdValue(value, type, code?)",
+            summary: "What a text, or the text in XML, means as a built-in type of XML Schema: a Boolean, a number, \
+                a time, or for a `duration` the milliseconds from now. Any other type gives text, with its white space \
+                as that type has it. Text that means nothing stays text or, given a `code`, fails with that.",
+            examples: &[
+                ("xsdValue(xml('<n> +1.50 </n>'), 'decimal')", "1.5"),
+                ("xsdValue('1', 'boolean')", "true"),
+                ("xsdValue('PT1M', 'duration')", "60000"),
+                ("xsdValue('2030-01-31+01:00', 'dateTime')", r#""2030-01-30T23:00:00.000Z""#),
+                ("xsdValue(' -1 ', 'unsignedInt')", r#""-1""#),
+            ],
+            body: Plain(simple::value),
         },
         Function {
             signature: "xmlToJson(xml, options?)",

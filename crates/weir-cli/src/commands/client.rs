@@ -29,6 +29,10 @@ pub(super) struct Client {
     token: String,
 }
 
+pub(super) fn block_on<T>(calls: impl Future<Output = Result<T, Stop>>) -> Result<T, Stop> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Stop::failed)?.block_on(calls)
+}
+
 impl Client {
     pub(super) fn new(Target { project, server }: Target) -> Result<Self, Stop> {
         let (home, mut http) = (Home::of(&project), weir_services::http_client().read_timeout(SILENCE));
@@ -62,7 +66,7 @@ impl Client {
     }
 
     pub(super) async fn get(&self, path: &[&str], query: &Query<'_>) -> Result<Value, Stop> {
-        self.read(self.send(Method::GET, path, query, None).await?).await
+        self.read(self.send(Method::GET, path, query, Vec::new()).await?).await
     }
 
     pub(super) async fn post(
@@ -71,12 +75,33 @@ impl Client {
         query: &Query<'_>,
         body: Option<Value>,
     ) -> Result<Value, Stop> {
+        self.upload(path, query, body.as_ref().map(Value::to_string).unwrap_or_default().into()).await
+    }
+
+    pub(super) async fn upload(
+        &self,
+        path: &[&str],
+        query: &Query<'_>,
+        body: Vec<u8>,
+    ) -> Result<Value, Stop> {
         self.read(self.send(Method::POST, path, query, body).await?).await
+    }
+
+    pub(super) async fn delete(&self, path: &[&str]) -> Result<Value, Stop> {
+        self.read(self.send(Method::DELETE, path, &[], Vec::new()).await?).await
+    }
+
+    /// The whole address of a path of the server.
+    pub(super) fn address(&self, path: &str) -> String {
+        format!("{}{path}", self.base.as_str().trim_end_matches('/'))
     }
 
     /// Nothing that happens after this returns is missed.
     pub(super) async fn events(&self, query: &Query<'_>) -> Result<Events, Stop> {
-        Ok(Events { response: self.send(Method::GET, &["events"], query, None).await?, unread: Vec::new() })
+        Ok(Events {
+            response: self.send(Method::GET, &["events"], query, Vec::new()).await?,
+            unread: Vec::new(),
+        })
     }
 
     async fn send(
@@ -84,15 +109,14 @@ impl Client {
         method: Method,
         path: &[&str],
         query: &Query<'_>,
-        body: Option<Value>,
+        body: Vec<u8>,
     ) -> Result<Response, Stop> {
         let mut url = self.base.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(["api", "v1"]).extend(path);
         }
         url.query_pairs_mut().extend_pairs(query.iter().filter_map(|(name, value)| Some((name, (*value)?))));
-        let request = self.http.request(method, url).bearer_auth(&self.token);
-        let request = request.body(body.as_ref().map(Value::to_string).unwrap_or_default());
+        let request = self.http.request(method, url).bearer_auth(&self.token).body(body);
         let response = request.send().await.map_err(|error| self.unreachable(error))?;
         let status = response.status();
         if status.is_success() {
