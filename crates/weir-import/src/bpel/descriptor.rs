@@ -80,14 +80,25 @@ impl Descriptor {
             };
             services.map(bind).collect::<weir_xml::Result<Vec<_>>>()
         };
+        let (provided, invoked) = (bindings("provide")?, bindings("invoke")?);
+        let links = process.inside().filter(|node| node.local() == "partnerLink");
+        let links: Vec<_> = links.map(|link| link.word("name")).collect();
+        for Binding { partner_link, .. } in provided.iter().chain(&invoked) {
+            if !links.contains(&partner_link.as_str()) {
+                let message = text!(
+                    "{FILE} binds the partner link `{partner_link:.80}`, which the process does not have"
+                );
+                report.add(Code::Suspicious, span(process), message).suggest(partner_link, &links);
+            }
+        }
         let opens = |property: Node<'_>| property.word("name") == AUTH && trim(&property.text()) == "none";
         Ok(Self {
             folder: Some(folder),
             is_inactive: says("active", ["false", "0"]),
             is_retired: says("retired", ["true", "1"]),
             is_public: entry.named(namespace, "property").any(opens),
-            provided: bindings("provide")?,
-            invoked: bindings("invoke")?,
+            provided,
+            invoked,
         })
     }
 }

@@ -60,3 +60,10 @@ fn each_names_its_rule_and_its_line() {
     let misreported: String = misreported.collect();
     assert!(misreported.is_empty(), "{misreported}");
 }
+
+#[test]
+fn a_descriptor_that_binds_an_unknown_partner_link_is_suspect() {
+    let files = Files::of("")
+        .described(r#"<invoke partnerLink="clrek"><service name="d:Clerk" port="Clerk"/></invoke>"#);
+    files.write(Folder::new(), "").weir(&["check"]).assert_error(0, "did you mean `clerk`");
+}

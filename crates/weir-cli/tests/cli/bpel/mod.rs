@@ -46,13 +46,15 @@ const SHORT: &[(&str, &str)] = &[
     ("<hang/>", "<wait><for>'P1D'</for></wait>"),
 ];
 
-/// `body` stands between taking `ask` and answering it, unless it does either itself.
+/// `body` stands between taking `ask` and answering it, unless it does either itself. What comes before any
+/// `<then/>` in it are the handlers of the process.
 fn process(body: &str) -> String {
+    let (handlers, body) = body.split_once("<then/>").unwrap_or(("", body));
     let start = if body.contains("createInstance") { "" } else { "<start/>" };
     let end = if body.contains("<answer") || body.contains("<with-log/>") { "" } else { "<answer/>" };
-    let body =
-        SHORT.iter().fold(format!("{start}{body}{end}"), |body, (short, long)| body.replace(short, long));
-    include_str!("frame.bpel").replace("BODY", &body)
+    let frame = include_str!("frame.bpel").replace("HANDLERS", handlers);
+    let frame = frame.replace("BODY", &format!("{start}{body}{end}"));
+    SHORT.iter().fold(frame, |process, (short, long)| process.replace(short, long))
 }
 
 /// The files of a package.
@@ -156,13 +158,16 @@ fn outcome(answer: &Answer) -> String {
     }
 }
 
-/// What the partner answers. It adds, and refuses a negative number.
+/// What the partner answers. It adds, refuses a negative number, and breaks down at 13.
 fn clerks_answer(request: &[u8]) -> Vec<u8> {
     let [a, b] = ["a", "b"]
         .map(|part| text_of(str::from_utf8(request).unwrap(), part).unwrap().parse::<i32>().unwrap());
     let refusal = r#"<s:Fault><faultcode>s:Client</faultcode><faultstring>no</faultstring>
         <detail><refusal xmlns="urn:desk">negative</refusal></detail></s:Fault>"#;
     let total = format!(r#"<c:addResponse xmlns:c="urn:clerk"><total>{}</total></c:addResponse>"#, a + b);
-    let (status, body) = if a < 0 { (500, refusal) } else { (200, &*total) };
-    answer(status, &["Content-Type: text/xml"], envelope(body))
+    match a {
+        ..0 => answer(500, &["Content-Type: text/xml"], envelope(refusal)),
+        13 => answer(503, &[], "down"),
+        _ => answer(200, &["Content-Type: text/xml"], envelope(&total)),
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::{Files, element, envelope, outcome, process, text_of};
 use crate::folder::Folder;
-use crate::serve::{Served, text};
+use crate::serve::{Answer, Served, column, eventually, text};
 
 fn encoded(xml: &str, encoding: &str) -> Vec<u8> {
     let xml = format!(r#"<?xml version="1.0" encoding="{encoding}"?>{xml}"#);
@@ -61,4 +61,35 @@ steps:
     let request = envelope(r#"<c:add xmlns:c="urn:clerk"><a>2</a><b>3</b></c:add>"#);
     let answer = served.request("POST", "/soap/clerk/Clerk").body("text/xml", request).send();
     assert_eq!(text_of(&answer.body, "addResponse").as_deref(), Some("5"), "{answer:?}");
+}
+
+#[test]
+fn start_messages_that_race_make_one_instance() {
+    let joins = |operation| format!(r#"<receive {operation} createInstance="yes"><joining/></receive>"#);
+    let body = format!(
+        "<flow>{}{}</flow><note>$ask.n, $more.n</note><answer/><answer-more/>",
+        joins("ASK"),
+        joins("MORE")
+    );
+    let served = Served::start(Folder::new());
+    served.upload("desk", &Files::of(&body)).expect(201);
+    let sent = (0..20).flat_map(|id| {
+        ["ask", "more"].map(|operation| (id, served.message("desk", &format!("{operation} {id}")).open()))
+    });
+    for (id, connection) in sent.collect::<Vec<_>>() {
+        assert_eq!(outcome(&Answer::read(connection.unwrap()).unwrap()), format!("{id}{id}"));
+    }
+}
+
+#[test]
+fn cancelling_an_instance_runs_its_termination_handlers() {
+    let served = Served::start(Folder::new());
+    let handler =
+        "<terminationHandler><sequence><note>'terminated'</note><answer/></sequence></terminationHandler>";
+    served.upload("desk", &Files::of(&format!("<scope>{handler}<hang/></scope>"))).expect(201);
+    let connection = served.message("desk", "ask 1").open().unwrap();
+    let run =
+        eventually("the instance", || column(&served.get("/api/v1/runs").expect(200), "runs", "id").pop());
+    served.post(&format!("/api/v1/runs/{run}/cancel"), "").expect(202);
+    assert_eq!(outcome(&Answer::read(connection).unwrap()), "terminated");
 }
