@@ -4,6 +4,8 @@
 pub const CALL_DEPTH: u32 = 1000;
 /// The branches and concurrent passes that one run may have under way.
 pub const FIBERS: usize = 250_000;
+/// Their number times how deep they nest, since each keeps its place in all that are around it.
+pub const FIBERS_BY_DEPTH: usize = 10_000_000;
 /// The components of one stream.
 pub const COMPONENTS: usize = 1000;
 /// How often each message, or what follows from it, may go round a cycle of wires before that is counted.

@@ -89,6 +89,9 @@ fn a_flow_that_calls_itself_for_ever_fails() {
     for step in [call, &format!("{{type: loop, in: [1, 2], item: x, concurrency: 2, steps: [{call}]}}")] {
         assert_stopped(&Folder::with_flow(&format!("steps: [{step}]")), "run flow.yaml", 1, "limit of 1000");
     }
+    let widely =
+        format!("steps: [{{type: loop, in: '${{range(400)}}', item: x, concurrency: 400, steps: [{call}]}}]");
+    assert_stopped(&Folder::with_flow(&widely), "run flow.yaml", 1, "where they nest");
 }
 
 #[test]

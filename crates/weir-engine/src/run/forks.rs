@@ -7,18 +7,22 @@ use weir_value::{Fault, Object, Value, text};
 use super::fiber::{EndedChild, Fiber, FiberId};
 use super::{Attempt, Machine, Next, Outcome, ScopeId, ScopeKind, Wait};
 use crate::Ending;
-use crate::limits::FIBERS;
+use crate::limits::{FIBERS, FIBERS_BY_DEPTH};
 use crate::program::NodeId;
 use crate::steps::Progress;
 
 impl Machine<'_> {
     /// Fails if `more` children would be too many. Call it before forking them.
     pub(crate) fn reserve_children(&self, more: usize) -> Attempt<()> {
-        match self.run.fibers.len() + more {
-            ..=FIBERS => Ok(()),
-            wanted => Err(self
-                .fail(Fault::too_large(text!("{wanted} branches at once are over the limit of {FIBERS}")))),
-        }
+        let (wanted, depth) = (self.run.fibers.len() + more, self.fiber.order.len() + 1);
+        let message = match FIBERS_BY_DEPTH / depth {
+            most if wanted <= most.min(FIBERS) => return Ok(()),
+            FIBERS.. => text!("{wanted} branches at once are over the limit of {FIBERS}"),
+            most => {
+                text!("{wanted} branches at once are over the limit of {most} where they nest {depth} deep")
+            }
+        };
+        Err(self.fail(Fault::too_large(message)))
     }
 
     /// Starts a child on a copy of the pipeline, which the caller must take back.
