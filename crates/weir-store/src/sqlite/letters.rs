@@ -34,18 +34,15 @@ fn post_to_run(db: &Connection, run: RunId, signal: Option<&str>, data: &[u8], n
     let sql = "SELECT status, (SELECT count(*) FROM letters WHERE run = id)
             + ifnull((SELECT kept_signals FROM live WHERE run = id), 0)
         FROM runs WHERE id = ?";
-    let status = match db.first::<(Status, usize)>(sql, [run])? {
+    match db.first::<(Status, usize)>(sql, [run])? {
         None => return Ok(Posted::NoSuchRun),
         Some((status, _)) if status.has_ended() => return Ok(Posted::Ended(status)),
         Some((_, WAITING_SIGNALS..)) if signal.is_some() => return Ok(Posted::TooMany),
-        Some((status, _)) => status,
-    };
+        Some(_) => {}
+    }
     let sql = "INSERT INTO letters (run, signal, sent, starts, data) VALUES (?, ?, ?, 0, ?)";
     db.change(sql, (run, signal, now.as_micros(), data))?;
-    if status != Status::Queued || signal.is_none() {
-        rouse(db, run)?;
-    }
-    Ok(Posted::To(run))
+    rouse(db, run).map(|()| Posted::To(run))
 }
 
 fn post_to_keys(db: &Connection, to: &Keys, signal: &str, data: &[u8], now: Time) -> Result<Posted> {

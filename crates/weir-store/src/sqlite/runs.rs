@@ -128,9 +128,12 @@ fn write_the_rest(db: &Connection, commit: &Commit) -> Result<Committed> {
     Ok(Committed::Done { roused })
 }
 
-/// Lets a run be claimed at once, unless it is claimed.
+/// Lets a run be claimed at once, unless it is claimed. Only a cancellation brings one out of its queue.
 pub(super) fn rouse(db: &Connection, run: RunId) -> Result<()> {
-    db.change("UPDATE live SET due = ? WHERE run = ? AND due IS NOT ?", (AT_ONCE, run, CLAIMED)).map(drop)
+    let sql = "UPDATE live SET due = ?1 WHERE run = ?2 AND due IS NOT ?3
+        AND ((SELECT status FROM runs WHERE id = ?2) != ?4
+            OR EXISTS (SELECT 1 FROM letters WHERE run = ?2 AND signal IS NULL))";
+    db.change(sql, (AT_ONCE, run, CLAIMED, Status::Queued)).map(drop)
 }
 
 pub(super) fn set_entries(db: &Connection, entries: &[(Text, Option<Vec<u8>>)]) -> Result<()> {

@@ -30,6 +30,7 @@ for_every_store! {
     a_letter_starts_a_run_only_when_no_run_holds_its_key,
     seats_are_handed_on_in_order,
     a_failed_run_comes_back_at_the_end_of_its_queue,
+    a_keyed_letter_leaves_a_retried_run_in_its_queue,
     runs_are_listed_newest_first,
     pruning_spares_unfinished_and_recent_runs,
     entries_are_found_by_the_start_of_their_names,
@@ -232,6 +233,19 @@ async fn a_failed_run_comes_back_at_the_end_of_its_queue(client: Client<'_>) {
     assert_eq!((summary.status, summary.version.as_str(), summary.ended), (Status::Queued, "v2", None));
     assert_eq!(client.store.document(id(1), Document::Ending).await.unwrap(), None);
     assert_eq!(client.commit(ended(2, 1)).await, rousing(&[4]));
+}
+
+async fn a_keyed_letter_leaves_a_retried_run_in_its_queue(client: Client<'_>) {
+    client.create(seated(true), working(1, 0)).await;
+    client.commit(Commit { status: Some(Status::Failed), ..working(1, 1) }).await;
+    for run in 2..=3 {
+        client.create(seated(true), working(run, 0)).await;
+    }
+    client.store.reopen(Arc::new(subscribing(working(1, 2))), "v1".into()).await.unwrap();
+    assert_eq!(client.signal_key(8).await, Posted::To(id(1)));
+    assert_eq!(client.claim(99).await, []);
+    client.commit(ended(2, 1)).await;
+    assert_eq!((client.claim(99).await, client.letters(1).await), (vec![id(1)], vec![8]));
 }
 
 async fn runs_are_listed_newest_first(client: Client<'_>) {
