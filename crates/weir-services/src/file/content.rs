@@ -54,7 +54,7 @@ pub(super) fn write(roots: &Roots, input: &Object) -> Result<Object> {
         }
     };
     place.attempt("write", |path| match is_set(input, "append") {
-        true => append(path, bytes),
+        true => append(path, bytes, &roots.ledger),
         false => put(path, &mut bytes, None, true, &roots.ledger),
     })?;
     Ok(Object::new())
@@ -109,10 +109,13 @@ fn require_plain_file(path: &Path) -> io::Result<()> {
     }
 }
 
-fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn append(path: &Path, bytes: &[u8], ledger: &Ledger) -> io::Result<()> {
     require_plain_file(path)?;
     make_parent(path)?;
     let mut file = File::options().append(true).create(true).open(path)?;
+    if file.metadata()?.len() == 0 {
+        ledger.flush_names(&[path])?;
+    }
     file.write_all(bytes).and_then(|()| file.sync_data())
 }
 

@@ -14,6 +14,7 @@ use super::roots::LINKS_FOLLOWED;
 pub(super) struct Draft {
     draft: NamedTempFile,
     target: PathBuf,
+    ledger: Ledger,
     _note: Note,
 }
 
@@ -30,7 +31,7 @@ impl Draft {
         if let Ok(old) = fs::metadata(&target) {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        Ok(Self { draft, target, _note })
+        Ok(Self { draft, target, ledger: ledger.clone(), _note })
     }
 
     pub(super) fn file(&self) -> &File {
@@ -39,9 +40,10 @@ impl Draft {
 
     /// Flushes the draft to disk and puts it in its target's place.
     pub(super) fn publish(self, overwrite: bool) -> io::Result<File> {
-        let Self { draft, target, _note } = self;
+        let Self { draft, target, ledger, _note } = self;
         draft.as_file().sync_data()?;
-        Ok(if overwrite { draft.persist(target) } else { draft.persist_noclobber(target) }?)
+        let file = if overwrite { draft.persist(&target) } else { draft.persist_noclobber(&target) }?;
+        ledger.flush_names(&[target]).map(|()| file)
     }
 }
 

@@ -65,7 +65,7 @@ pub(super) fn rename(roots: &Roots, input: &Object, may_be_repeat: bool) -> Resu
     to.attempt("move to", |path| {
         // Between two file systems a move is a copy first.
         if may_be_repeat && content::is_copy(path, &from)? {
-            return fs::remove_file(&from);
+            return fs::remove_file(&from).and_then(|()| roots.ledger.flush_names(&[path, &from]));
         }
         make_parent(path)?;
         match if overwrite { fs::rename(&from, path) } else { rename_unless_taken(&from, path) } {
@@ -74,7 +74,8 @@ pub(super) fn rename(roots: &Roots, input: &Object, may_be_repeat: bool) -> Resu
                 fs::remove_file(&from)
             }
             done => done,
-        }
+        }?;
+        roots.ledger.flush_names(&[path, &from])
     })?;
     Ok(Object::new())
 }
@@ -94,7 +95,8 @@ pub(super) fn delete(roots: &Roots, input: &Object) -> Result<Object> {
                 (true, true) => fs::remove_dir_all(path),
                 (true, false) => fs::remove_dir(path),
                 (false, _) => fs::remove_file(path),
-            }
+            }?;
+            roots.ledger.flush_names(&[path])
         }))
     })?;
     Ok(Object::from_iter([("deleted", deleted.is_some())]))
@@ -110,7 +112,9 @@ pub(super) fn exists(roots: &Roots, input: &Object) -> Result<Object> {
 }
 
 pub(super) fn make_folder(roots: &Roots, input: &Object) -> Result<Object> {
-    Place::resolve(roots, input, "path")?.attempt("make the folder", |path| fs::create_dir_all(path))?;
+    Place::resolve(roots, input, "path")?.attempt("make the folder", |path| {
+        fs::create_dir_all(path).and_then(|()| roots.ledger.flush_names(&[path]))
+    })?;
     Ok(Object::new())
 }
 

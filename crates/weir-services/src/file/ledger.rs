@@ -1,6 +1,6 @@
 //! A note of each draft and spool for as long as it exists, so that those which a crash leaves are found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use tempfile::TempPath;
 use weir_value::Text;
 
 use super::entries::if_there;
+use super::place::{flush_folder, parent_of};
 use crate::session::lock;
 
 /// The default keeps no notes.
@@ -52,6 +53,13 @@ impl Ledger {
         let Some(book) = &self.0 else { return Ok(Note::default()) };
         let note = TempPath::try_from_path(book.note_of(draft))?;
         fs::write(&note, format!("{run}\n{}", draft.display())).map(|()| Note(Some(note)))
+    }
+
+    /// Flushes the folders in which these have come or gone. Only a host that keeps notes will record that
+    /// they have, so any other is spared the time.
+    pub(super) fn flush_names(&self, paths: &[impl AsRef<Path>]) -> io::Result<()> {
+        let folders = paths.iter().filter(|_| self.0.is_some()).map(|path| parent_of(path.as_ref()));
+        folders.collect::<BTreeSet<_>>().into_iter().try_for_each(flush_folder)
     }
 
     pub(crate) fn runs_with_leftovers(&self) -> Vec<Text> {

@@ -56,6 +56,20 @@ pub(super) fn fault(verb: &str, shown: &str, error: &io::Error) -> Fault {
 
 /// The folder that holds `path`, made if it is missing.
 pub(super) fn make_parent(path: &Path) -> io::Result<&Path> {
-    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let parent = parent_of(path);
     std::fs::create_dir_all(parent).map(|()| parent)
+}
+
+pub(super) fn parent_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes the names in `folder` outlast a loss of power, as far as the system offers that. Windows does not,
+/// nor do some network shares, nor does a drop box that may be written and not read.
+pub(super) fn flush_folder(folder: &Path) -> io::Result<()> {
+    use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match std::fs::File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => Ok(()),
+        flushed => flushed,
+    }
 }

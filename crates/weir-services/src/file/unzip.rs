@@ -86,6 +86,8 @@ fn unzip(roots: &Roots, input: &Object, may_be_repeat: bool) -> Result<Object> {
         };
         placed.map_err(|error| failed(name, error))?;
     }
+    let placed: Vec<_> = plan.keys().map(|name| top.join(name)).collect();
+    to.attempt("unzip to", |_| roots.ledger.flush_names(&placed))?;
     Ok(Object::from_iter([("files", Value::from(files))]))
 }
 

@@ -14,6 +14,7 @@ use weir_value::{Text, Value, object, text};
 
 use super::super::draft::{self, Draft};
 use super::super::ledger::{Ledger, Note};
+use super::super::place::flush_folder;
 
 const LOST: &str = "what was written so far has since been changed or removed";
 
@@ -87,6 +88,10 @@ impl Spool {
             rendered.publish(true)?;
             self.kept = Some(kept);
         }
+        if self.name.is_none() {
+            // Outside a session nobody will ask for a flush.
+            return self.ledger.flush_names(&[draft::destination(path)?]);
+        }
         self.note_new_name(path)
     }
 
@@ -96,10 +101,7 @@ impl Spool {
             kept.as_file().sync_data()?;
         }
         self.has_unflushed_bytes = false;
-        // Windows cannot open a folder as a file.
-        if let Some(folder) = self.unflushed_folder.as_ref().filter(|_| cfg!(unix)) {
-            File::open(folder)?.sync_all()?;
-        }
+        self.unflushed_folder.as_deref().map_or(Ok(()), flush_folder)?;
         self.unflushed_folder = None;
         Ok(())
     }
