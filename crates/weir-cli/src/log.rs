@@ -8,13 +8,22 @@ use weir_model::settings::LogFormat;
 use weir_server::{Level, LogSink};
 use weir_value::{Object, Time, Value, json};
 
+use crate::backlog::{self, Backlog};
 use crate::render;
 
-pub(crate) fn sink(format: Option<LogFormat>) -> Arc<dyn LogSink> {
-    match format.unwrap_or(if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json }) {
-        LogFormat::Json => Arc::new(JsonLines),
-        LogFormat::Text => Arc::new(TextLines),
-    }
+/// The sink works for as long as the backlog is kept.
+pub(crate) fn open(format: Option<LogFormat>) -> io::Result<(Arc<dyn LogSink>, Backlog)> {
+    let usual = if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json };
+    let (sink, out): (Arc<dyn LogSink>, Box<dyn Write + Send>) = match format.unwrap_or(usual) {
+        LogFormat::Json => (Arc::new(JsonLines), Box::new(io::stderr())),
+        LogFormat::Text => (Arc::new(TextLines), Box::new(anstream::stderr())),
+    };
+    let log = Arc::clone(&sink);
+    let tell_dropped = move |lines: u64| {
+        let fields = Object::from_iter([("lines", Value::from(lines))]);
+        log.line(Level::Warn, "the log was read too slowly, and lines were dropped", &fields);
+    };
+    Ok((sink, Backlog::open(out, tell_dropped)?))
 }
 
 fn now() -> Time {
@@ -34,11 +43,10 @@ impl LogSink for JsonLines {
             .iter()
             .filter(|(_, value)| !value.is_null())
             .for_each(|(name, value)| line.insert(name, value));
-        // One write for the line, so that the lines of different threads do not mix.
         let mut bytes = Vec::with_capacity(256);
         let _ = json::write(&mut bytes, &line.into(), json::Style::COMPACT);
         bytes.push(b'\n');
-        let _ = io::stderr().write_all(&bytes);
+        backlog::offer(&bytes);
     }
 }
 

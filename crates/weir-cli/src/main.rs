@@ -1,5 +1,6 @@
 //! The `weir` command.
 
+mod backlog;
 mod commands;
 mod log;
 mod meter;

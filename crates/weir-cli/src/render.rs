@@ -10,6 +10,8 @@ use weir_engine::{Failure, Place, Program};
 use weir_model::{Diagnostic, Report, Severity, Source};
 use weir_services::LogLine;
 
+use crate::backlog;
+
 const SHOWN_DIAGNOSTICS: usize = 100;
 const SHOWN_CALLERS: usize = 8;
 const SHOWN_CHARS: usize = 1000;
@@ -150,6 +152,9 @@ pub(crate) fn status(line: &str) {
 
 fn write_line(line: &str) {
     status("");
-    // If standard error is gone, there is nowhere left to complain.
-    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+    let line = format!("{line}\n");
+    if !backlog::offer(line.as_bytes()) {
+        // If standard error is gone, there is nowhere left to complain.
+        let _ = anstream::stderr().write_all(line.as_bytes());
+    }
 }

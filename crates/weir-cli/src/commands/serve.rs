@@ -47,7 +47,7 @@ impl Serve {
             Some(_) => TOKEN_VARIABLE.into(),
             None => Home::of(&root).token_file().display().to_string(),
         };
-        let log = log::sink(deployment.settings.log.format);
+        let (log, _backlog) = log::open(deployment.settings.log.format).map_err(Stop::failed)?;
 
         // The allocator asks for huge pages, which would double the memory of a server that has little to do.
         #[cfg(target_os = "linux")]

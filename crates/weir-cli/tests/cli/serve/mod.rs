@@ -65,6 +65,10 @@ impl Served {
 
     pub(crate) fn by(command: &mut Command, folder: Folder) -> Self {
         let log = File::options().create(true).append(true).open(folder.path(LOG)).unwrap();
+        Self::logging_to(log.into(), command, folder)
+    }
+
+    fn logging_to(log: Stdio, command: &mut Command, folder: Folder) -> Self {
         let mut process = Process(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap());
         let mut line = String::new();
         BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut line).unwrap();

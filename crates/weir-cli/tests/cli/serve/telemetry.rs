@@ -1,5 +1,7 @@
 //! The log, the metrics and the traces.
 
+use std::io::{BufRead, BufReader};
+
 use super::{Served, TOKEN, at, column, eventually, parse, serve, text};
 use crate::folder::Folder;
 use crate::server::Server;
@@ -21,6 +23,19 @@ fn the_log_is_lines_of_json_with_the_ids_of_runs() {
     let members = ["level", "run", "status", "code", "step"].map(|name| text(&ended, name));
     assert_eq!(members, ["error", &run, "failed", "expression", "Divide"]);
     assert!(served.log().iter().all(|line| at(line, "time").to_time().is_ok()));
+}
+
+#[test]
+fn a_log_that_nobody_reads_holds_up_no_run_and_owns_up_to_what_it_dropped() {
+    let (folder, (unread, log)) = (Folder::with_flow(SHARE), std::io::pipe().unwrap());
+    let served = Served::logging_to(log.into(), &mut serve(&folder), folder);
+    let wordy = format!(r#"{{"n": 1, "note": "{}"}}"#, "a".repeat(1 << 20));
+    for _ in 0..18 {
+        served.post("/in", &wordy).expect(200);
+    }
+    let mut lines = BufReader::new(unread).lines().map(Result::unwrap);
+    let told = parse(&lines.find(|line| line.contains("lines were dropped")).unwrap());
+    assert_ne!(text(&told, "lines"), "0");
 }
 
 #[test]
