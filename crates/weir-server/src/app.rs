@@ -44,6 +44,12 @@ impl App {
         Arc::clone(&self.site.read().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// Returns when the files are served as they are now.
+    pub(crate) async fn reload(&self) {
+        self.reloader.reload().await;
+        self.deploy();
+    }
+
     /// Serves the latest deployment, unless it does already.
     pub(crate) fn deploy(&self) {
         let _alone = self.deploying.lock().unwrap_or_else(PoisonError::into_inner);

@@ -37,8 +37,7 @@ async fn change<T>(
     call.require_editing()?;
     let _alone = call.app.editing.lock().await;
     let changed = with_editor(call, work)?;
-    call.app.reloader.reload().await;
-    call.app.deploy();
+    call.app.reload().await;
     Ok(changed)
 }
 

@@ -99,6 +99,8 @@ pub(super) async fn retry(call: Call<'_>) -> Result {
         None => None,
         Some("latest") => {
             let flow = host.run(run).await?.summary.flow;
+            // The correction may have been saved just now.
+            call.app.reload().await;
             Some(flows::served(&call.app.site(), &flow)?)
         }
         Some(_) => return Err(must_be("version", "`latest`")),

@@ -111,6 +111,15 @@ fn a_failed_run_goes_on_in_the_corrected_flow_and_its_old_version_can_be_read() 
     assert_eq!(text(&served.await_status(&run, "succeeded"), "output.share"), "1");
 }
 
+#[test]
+fn the_latest_version_is_the_one_that_was_saved_a_moment_ago() {
+    let served = Served::flow("steps: [{type: throw, code: wrong}]");
+    let run = text(&served.post("/api/v1/flows/flow/runs?wait=true", "").expect(200), "id");
+    served.save("flow.yaml", "steps: [{type: map, set: {is: right}}]");
+    served.post(&format!("/api/v1/runs/{run}/retry?version=latest"), "").expect(202);
+    assert_eq!(text(&served.await_status(&run, "succeeded"), "output.is"), "right");
+}
+
 /// Follows `next` to the end.
 fn pages(served: &Served, target: &str, list: &str, name: &str) -> Vec<Vec<String>> {
     let page = |cursor: String| served.get(&format!("{target}&cursor={cursor}")).expect(200);
