@@ -20,6 +20,7 @@ pub struct Program {
     pub(crate) flow_ids: BTreeMap<Text, FlowId>,
     pub(crate) vars: Value,
     pub(crate) reads_request: bool,
+    pub(crate) has_scripts: bool,
     pub(crate) by_address: OnceLock<BTreeMap<Text, NodeId>>,
 }
 
@@ -94,6 +95,11 @@ impl Program {
     /// Whether anything reads `$$.request`.
     pub fn reads_request(&self) -> bool {
         self.reads_request
+    }
+
+    /// A script cannot pause, so a turn with one may be long.
+    pub fn has_scripts(&self) -> bool {
+        self.has_scripts
     }
 
     pub(crate) fn node_at(&self, address: &str) -> Option<NodeId> {

@@ -187,6 +187,19 @@ impl Expr {
         self.any(|node| matches!(node, Node::Context(read) if *read == part))
     }
 
+    /// The plain paths that it reads below `$$.part`.
+    pub fn context_paths(&self, part: Context) -> Vec<&[Key]> {
+        let mut found = Vec::new();
+        self.0.walk(&mut |node| {
+            if let Node::Path(base, path) = node
+                && matches!(**base, Node::Context(read) if read == part)
+            {
+                found.push(&path[..]);
+            }
+        });
+        found
+    }
+
     fn any(&self, test: impl Fn(&Node) -> bool) -> bool {
         let mut found = false;
         self.0.walk(&mut |node| found |= test(node));

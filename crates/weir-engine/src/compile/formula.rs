@@ -195,7 +195,22 @@ impl Compiler<'_, '_> {
         self.has_read_step |= expr.reads_context(Context::Step);
         self.linker.reads_request |= expr.reads_context(Context::Request);
         self.reads_input |= expr.reads_context(Context::Input);
+        self.check_header_names(&expr, written.span);
         Formula { expr, span: written.span }
+    }
+
+    /// One with capitals is always null, and as an `idempotencyKey` would let every repeat through.
+    fn check_header_names(&mut self, expr: &Expr, span: Span) {
+        for path in expr.context_paths(Context::Request) {
+            if let [Key::Member(part), Key::Member(name), ..] = path
+                && part == "headers"
+                && name.contains(|letter: char| letter.is_ascii_uppercase())
+            {
+                self.report
+                    .add(Code::Suspicious, span, "the names of a request's headers are in lower case")
+                    .hint(format!("write `{}`", name.to_ascii_lowercase()));
+            }
+        }
     }
 
     fn checked(&mut self, written: &Name, parsed: Result<Expr, Vec<SyntaxError>>) -> Expr {

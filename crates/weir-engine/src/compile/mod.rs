@@ -61,8 +61,16 @@ pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
         linker.compile_included();
     }
     let Linker { ids: flow_ids, flows, nodes, reads_request, .. } = linker;
-    let program =
-        Program { nodes, flows, flow_ids, vars: catalog.vars(), reads_request, by_address: OnceLock::new() };
+    let has_scripts = nodes.iter().any(|node| matches!(node.op, Op::Script(_)));
+    let program = Program {
+        nodes,
+        flows,
+        flow_ids,
+        vars: catalog.vars(),
+        reads_request,
+        has_scripts,
+        by_address: OnceLock::new(),
+    };
     Compiled { program: Some(program), reports }
 }
 
@@ -328,6 +336,10 @@ impl<'l, 'c> Compiler<'l, 'c> {
     /// For what may read `$$.input` other than through an expression.
     pub(crate) fn keep_input(&mut self) {
         self.reads_input = true;
+    }
+
+    pub(crate) fn keep_request(&mut self) {
+        self.linker.reads_request = true;
     }
 
     /// Notes that the step writes `name` or, with none, that it may write anything.

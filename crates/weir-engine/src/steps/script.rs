@@ -43,6 +43,7 @@ impl Script {
         };
         if compiled.reads_context() {
             compiler.keep_input();
+            compiler.keep_request();
             compiler.usage.ties += 1;
         }
         let is_in_stream = compiler.within.a_component;

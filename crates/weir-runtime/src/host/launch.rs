@@ -146,8 +146,10 @@ impl Host {
         until: Until,
     ) -> Result<Launched, Refusal> {
         let (waiting, (tell, told)) = (self.0.callers.wait_for(id, until), oneshot::channel());
+        // A first turn before the first commit spares a commit, but must not keep an acknowledgement waiting.
+        let is_slow = until == Until::Recorded && task.version.program().has_scripts();
         tokio::spawn(async move {
-            let turn = (new.key.is_none() && new.seat.is_none()).then(|| task.turn());
+            let turn = (new.key.is_none() && new.seat.is_none() && !is_slow).then(|| task.turn());
             let created = task.create(new, turn.as_ref()).await;
             let is_admitted = matches!(created, Ok(Created::Admitted(_)));
             _ = tell.send(created);

@@ -27,7 +27,7 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
 
 pub(super) struct Task {
     stay: Stay,
-    version: Arc<Version>,
+    pub version: Arc<Version>,
     run: Run,
     /// `None` if the run is not durable.
     journal: Option<Journal>,

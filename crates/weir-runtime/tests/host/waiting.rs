@@ -61,10 +61,7 @@ async fn cancelling_a_run_that_has_left_memory_runs_its_cleanup() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn an_endless_script_holds_up_no_other_run_and_can_be_cancelled() {
     let rig = Rig::new();
-    let busy = rig.deploy(
-        "Busy",
-        "steps: [{type: map, set: {a: 1}, checkpoint: true}, {type: script, code: 'for (;;) {}'}]",
-    );
+    let busy = rig.deploy("Busy", "steps: [{type: script, code: 'for (;;) {}'}]");
     let busy = rig.launch(&busy, "{}").await;
     let quick = rig.launch(&rig.deploy("Quick", "steps: [{type: wait, for: 5}]"), "{}").await;
     assert_eq!(rig.ending(quick).await, "{}");

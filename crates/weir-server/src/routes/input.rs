@@ -112,7 +112,8 @@ enum Format {
 impl Format {
     fn of(head: &Parts, body: &[u8]) -> Result<Self> {
         // `curl -d` calls any body a form, but a form would have escaped these.
-        let opens_json = || matches!(body.trim_ascii_start(), [b'{' | b'[', ..]);
+        let unmarked = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+        let opens_json = || matches!(unmarked.trim_ascii_start(), [b'{' | b'[', ..]);
         let declared = match head.headers.get(CONTENT_TYPE) {
             Some(declared) if declared == JSON => return Ok(Self::Json),
             Some(declared) => declared.to_str().ok().and_then(|declared| declared.parse::<Mime>().ok()),

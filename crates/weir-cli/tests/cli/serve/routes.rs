@@ -36,6 +36,7 @@ fn each_type_of_body_arrives_as_what_it_is() {
         ("application/vnd.api+json", b"[1, 2]", r#""body":[1,2]"#),
         (FORM, b"a=1+%2B+1&b=&c=%26", r#""a":"1 + 1","b":"","c":"&""#),
         (FORM, br#"{"from": "curl -d"}"#, r#""from":"curl -d""#),
+        (FORM, b"\xef\xbb\xbf{\"a\": 1}", r#""a":1"#),
         ("text/plain", br#"{"a": 1}"#, r#""body":"{\"a\": 1}""#),
         ("Text/CSV; charset=windows-1252", b"K\xf6ln", r#""body":"Köln""#),
         ("application/xml", b"<a/>", r#""body":"<a/>""#),
@@ -90,6 +91,25 @@ fn only_declared_fields_get_in_and_text_is_cast_to_their_types() {
     served.post("/orders/1/x?price=1&price=2", "{}").assert_problem(400, "`price` must be a number");
     served.post("/orders/1/x", r#"{"price": "1"}"#).assert_problem(400, "`price` must be a number");
     assert_eq!(column(&served.get("/api/v1/runs").expect(200), "runs", "status").len(), 2);
+}
+
+#[test]
+fn a_script_alone_can_read_the_request() {
+    let served =
+        Served::flow("{triggers: [{type: http, path: /in}], steps: [{type: script, code: $$.request.path}]}");
+    assert_eq!(served.post("/in", "{}").body, r#"{"result":"/in"}"#);
+}
+
+#[test]
+fn a_header_that_is_read_with_capitals_is_warned_of() {
+    let flow = |name| {
+        format!(
+            "triggers: [{{type: http, path: /in, idempotencyKey: \"$$.request.headers['{name}']\"}}]\nsteps: []"
+        )
+    };
+    let told = |name| Folder::with_flow(&flow(name)).weir(&["check", "flow.yaml"]).stderr;
+    assert!(told("X-Event-Id").contains("write `x-event-id`"), "{}", told("X-Event-Id"));
+    assert!(!told("x-event-id").contains("W0103"));
 }
 
 const REPLYING: &str = "
