@@ -31,7 +31,7 @@ fn one_signal_cancels_the_run_and_lets_finally_and_undo_finish() {
     for (signal, work) in [
         ("INT", "{type: wait, for: 1h}"),
         ("TERM", "{type: wait, for: 1h}"),
-        ("INT", "{type: repeat, steps: []}"),
+        ("INT", "{type: repeat, while: 'true', steps: []}"),
         ("INT", "{type: map, replace: '${map(range(1e5), a => sum(map(range(1e5), b => b)))}'}"),
     ] {
         let (folder, mut running) = stuck(work, "{type: wait, for: 10}");
