@@ -24,7 +24,9 @@ export default defineConfig({
   server: { proxy: { "/api": "http://127.0.0.1:8080" } },
   test: {
     globalSetup: "tests/catalog.ts",
-    testTimeout: 60_000,
+    isolate: false,
+    maxWorkers: 2,
+    testTimeout: 180_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000 } },
   },

@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { Activity, Compass, History, LogOut, type LucideIcon, SunMoon, WifiOff, Workflow } from "lucide-react";
+import { Activity, Compass, History, LogOut, type LucideIcon, Package, SunMoon, WifiOff, Workflow } from "lucide-react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { catalogQuery, REFRESH } from "./api/queries";
 import { signOut, useSession } from "./api/session";
+import { PackagePage } from "./packages/PackagePage";
+import { Packages } from "./packages/Packages";
 import { nameIn } from "./pages/addresses";
 import { EditorPage } from "./pages/EditorPage";
 import { Flows } from "./pages/Flows";
@@ -10,6 +12,7 @@ import { Overview } from "./pages/Overview";
 import { RunPage } from "./pages/RunPage";
 import { Runs } from "./pages/Runs";
 import { SignIn } from "./pages/SignIn";
+import { Boundary } from "./ui/Boundary";
 import { Dialogs } from "./ui/Dialog";
 import { IconButton } from "./ui/IconButton";
 import { Menus } from "./ui/Menu";
@@ -30,6 +33,7 @@ function Shell() {
         <img src="icon.svg" alt="Weir" width={30} height={30} />
         <Destination href="/flows" section="/flows" icon={Workflow} label="Flows" />
         <Destination href="/runs" section="/run" icon={History} label="Runs" />
+        <Destination href="/packages" section="/packages" icon={Package} label="Packages" />
         <Destination href="/overview" section="/overview" icon={Activity} label="Overview" />
         <span className="grow" />
         <IconButton icon={SunMoon} label="Switch between light and dark" onClick={switchTheme} />
@@ -42,7 +46,13 @@ function Shell() {
             The server cannot be reached. Your edits are kept here, and this page keeps trying.
           </div>
         )}
-        <Await query={catalog}>{() => <Screens />}</Await>
+        <Await query={catalog}>
+          {() => (
+            <Boundary>
+              <Screens />
+            </Boundary>
+          )}
+        </Await>
       </main>
       <Dialogs />
       <Menus />
@@ -85,6 +95,8 @@ function Screens() {
         {({ status, flow }) => <Runs key={`${status} ${flow}`} status={status} flow={flow && nameIn(flow)} />}
       </Route>
       <Route path="/run/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
+      <Route path="/packages" component={Packages} />
+      <Route path="/packages/:name">{({ name }) => <PackagePage name={name} />}</Route>
       <Route path="/overview" component={Overview} />
       <Empty icon={Compass} title="There is nothing at this address" />
     </Switch>

@@ -6,14 +6,15 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
-use weir_import::EXTENSIONS;
+use weir_import::{EXTENSIONS, bpel};
 use weir_model::{Field, FlowFile, Report, Settings, Source, document};
 use weir_value::{Text, text};
 
-use crate::Project;
 use crate::files::{data_folders, has_extension, is_left_out};
 use crate::neighbours::{Around, Listings};
+use crate::package::{PACKAGES_FOLDER, Place};
 use crate::version::translation;
+use crate::{Contents, Package, Project};
 
 /// What a converted file's name gets, so that it is no longer served.
 const ORIGINAL: &str = "original";
@@ -82,10 +83,10 @@ impl Editor {
             return Err(EditError::Unfit("the text is no flow, since it has no `steps`".into()));
         }
         match (stored(&path, name)?, revision) {
-            (None, None) => put(&path, &content.text, None)?,
+            (None, None) => put(&path, content.text.as_bytes(), None)?,
             (Some(_), None) => return Err(exists(name)),
             (Some(old), Some(revision)) if old.revision() == revision => {
-                put(&path.canonicalize()?, &content.text, Some(path.metadata()?.permissions()))?;
+                put(&path.canonicalize()?, content.text.as_bytes(), Some(path.metadata()?.permissions()))?;
             }
             (_, Some(_)) => return Err(EditError::Conflict(text!("`{name}` has changed since it was read"))),
         }
@@ -125,6 +126,28 @@ impl Editor {
             self.write(Content { name: target, text: document::to_yaml(&file.flow.write()) }, None)?;
         fs::rename(self.path_of(name)?, self.root.join(&*kept))?;
         Ok(converted)
+    }
+
+    /// Writes a package into the project, with its processes converted. If that fails, nothing is left of it.
+    pub fn unpack(&self, package: &str, contents: &Contents) -> Result<()> {
+        let name = text!("{PACKAGES_FOLDER}/{package}");
+        let folder = self.root.join(&*name);
+        if folder.symlink_metadata().is_ok() {
+            return Err(exists(&name));
+        }
+        let unpack = || {
+            contents.files().try_for_each(|(path, bytes)| put(&folder.join(path.as_str()), bytes, None))?;
+            for (path, _) in contents
+                .files()
+                .filter(|(path, _)| has_extension(Path::new(path.as_str()), &[bpel::EXTENSION]))
+            {
+                self.convert(&text!("{name}/{path}"))?;
+            }
+            let is_found = Place::all_in(&self.root, &self.data).iter().any(|place| place.name == package);
+            let is_sound = is_found && Package::open(&folder, None).is_ok();
+            is_sound.ok_or_else(|| EditError::Unfit(text!("`{name}` would not be served as a package")))
+        };
+        unpack().inspect_err(|_| _ = fs::remove_dir_all(&folder))
     }
 
     /// As if the file had this text. Nothing is written.
@@ -200,9 +223,9 @@ fn make_folder_of(path: &Path) -> io::Result<&Path> {
 }
 
 /// The file appears whole or not at all.
-fn put(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> io::Result<()> {
+fn put(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {
     let mut draft = tempfile::Builder::new().make_in(make_folder_of(path)?, |path| File::create_new(path))?;
-    draft.write_all(text.as_bytes())?;
+    draft.write_all(bytes)?;
     permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions))?;
     draft.as_file().sync_all()?;
     draft.persist(path).map(drop).map_err(|error| error.error)

@@ -43,7 +43,10 @@ export async function exchange(method: string, path: string, { query = {}, body,
 }
 
 export async function send(method: string, path: string, options?: Options): Promise<Response> {
-  const response = await exchange(method, `api/v1/${path}`, options);
+  return unlessRefused(await exchange(method, `api/v1/${path}`, options));
+}
+
+async function unlessRefused(response: Response): Promise<Response> {
   if (response.ok) return response;
   if (response.status === 401) signOut(true);
   const problem: Partial<Schema.Problem> = await response.json().catch(() => ({}));
@@ -60,7 +63,7 @@ const segment = encodeURIComponent;
 export const api = {
   catalog: () => call<Schema.Catalog>("GET", "catalog"),
   flows: () => call<Schema.Flows>("GET", "flows"),
-  flow: (id: string, version: string) => call<Schema.Flow>("GET", `flows/${segment(id)}`, { query: { version } }),
+  flow: (id: string, version?: string) => call<Schema.Flow>("GET", `flows/${segment(id)}`, { query: { version } }),
   reports: () => call<Schema.Reports>("GET", "diagnostics"),
 
   readFile: (path: string) => call<Schema.File>("GET", "file", { query: { path } }),
@@ -73,6 +76,16 @@ export const api = {
   check: (path: string, text: string) =>
     call<Schema.Checked>("POST", "file/check", { query: { path }, body: { text } }),
   preview: (body: Schema.Trial) => call<Schema.Preview>("POST", "preview", { body }),
+
+  packages: () => call<Schema.Packages>("GET", "packages"),
+  package: (name: string) => call<Schema.Package>("GET", `packages/${segment(name)}`),
+  deployPackage: (name: string, raw: Blob, isOpen: boolean) =>
+    call<Schema.Package>("POST", "packages", { query: { name, auth: isOpen ? "none" : undefined }, raw }),
+  convertPackage: (name: string) => call<Schema.Package>("POST", `packages/${segment(name)}/convert`),
+  removePackage: (name: string) => call<unknown>("DELETE", `packages/${segment(name)}`),
+  sampleRequest: (name: string, service: string, operation: string) =>
+    call<Schema.Sample>("GET", ["packages", name, "samples", service, operation].map(segment).join("/")),
+  wsdl: async (endpoint: string) => (await unlessRefused(await exchange("GET", `.${endpoint}?wsdl`))).text(),
 
   startRun: (flow: string, input: unknown, pauses: Schema.Pauses) =>
     call<Schema.Run>("POST", `flows/${segment(flow)}/runs`, { query: { pauses: JSON.stringify(pauses) }, body: input }),

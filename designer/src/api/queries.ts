@@ -15,6 +15,12 @@ export const queries = new QueryClient({
 export const catalogQuery = queryOptions({ queryKey: ["catalog"], queryFn: api.catalog, staleTime: 60_000 });
 export const flowsQuery = queryOptions({ queryKey: ["flows"], queryFn: api.flows, refetchInterval: REFRESH });
 
+export const packagesQuery = queryOptions({
+  queryKey: ["flows", "packages"],
+  queryFn: api.packages,
+  refetchInterval: REFRESH,
+});
+
 export function useCatalog(): Catalog {
   return useSuspenseQuery(catalogQuery).data;
 }

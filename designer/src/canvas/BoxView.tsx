@@ -15,9 +15,18 @@ import { get, textAt } from "../text/tree";
 import { Glyph } from "../ui/Glyph";
 import { IconButton } from "../ui/IconButton";
 import { showMenu } from "../ui/Menu";
-import { actionsFor } from "../workspace/actions";
+import { actionsFor, canPauseAt } from "../workspace/actions";
 import { messageOf, SeverityIcon } from "../workspace/Problems";
-import { apply, canBuild, select, selectedPart, toggle, useWorkspace, type Workspace } from "../workspace/store";
+import {
+  apply,
+  canBuild,
+  isEditable,
+  select,
+  selectedPart,
+  toggle,
+  useWorkspace,
+  type Workspace,
+} from "../workspace/store";
 import { dragToOpening, useDrag } from "./drag";
 import { styleOf } from "./marks";
 import { Ports } from "./Ports";
@@ -56,6 +65,7 @@ export const BoxView = memo(function BoxView({ box }: { box: Box }) {
   const dragRole = useDrag(({ cargo, candidate }) =>
     cargo?.part === part ? "cargo" : candidate === part ? "candidate" : undefined,
   );
+  const hasActions = useWorkspace((workspace) => (isEditable(workspace) ? part.kind !== "flow" : canPauseAt(part)));
   const status = useWatch((watch) => statusOf(watch, part));
   const title = part.kind === "flow" ? "Start" : titleOf(part);
   const isStart = part.kind === "state" && startOf(part.parent?.node) === part.name;
@@ -114,7 +124,7 @@ export const BoxView = memo(function BoxView({ box }: { box: Box }) {
             </span>
           )}
         </button>
-        {part.kind !== "flow" && (
+        {hasActions && (
           <IconButton
             className="more"
             icon={Ellipsis}

@@ -8,7 +8,7 @@ import { CARD, type Scene } from "../layout/scene";
 import { Glyph } from "../ui/Glyph";
 import { IconButton } from "../ui/IconButton";
 import { Empty, Notice } from "../ui/states";
-import { canBuild, useWorkspace } from "../workspace/store";
+import { isEditable, useWorkspace } from "../workspace/store";
 import { BoxView } from "./BoxView";
 import { dragCanvas, useDrag } from "./drag";
 import { EdgeLabels, Edges } from "./Edges";
@@ -58,7 +58,8 @@ function mount(element: HTMLElement | null) {
 
 function Diagram({ flow }: { flow: Part }) {
   const folded = useWorkspace((workspace) => workspace.folded);
-  const scene = useMemo(() => layOut(flow, folded), [flow, folded]);
+  const editable = useWorkspace(isEditable);
+  const scene = useMemo(() => layOut(flow, folded, editable), [flow, folded, editable]);
   const isDragging = useDrag((drag) => drag.cargo !== undefined);
   useSteadyView(scene);
   return (
@@ -111,11 +112,9 @@ function Paper({ children }: { children: ReactNode }) {
 
 function Contents({ scene }: { scene: Scene }) {
   const near = useViewport(useShallow(nearby));
-  const builds = useWorkspace(canBuild);
+  const builds = useWorkspace(isEditable);
   const boxes = [...scene.boxes.values()].filter((box) => overlaps(box, near));
-  const openings = scene.openings.filter(
-    (opening) => overlaps(opening, near) && (builds || opening.target.kind === "list"),
-  );
+  const openings = scene.openings.filter((opening) => overlaps(opening, near));
   return (
     <>
       {boxes.map((box) => (

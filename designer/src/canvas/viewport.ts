@@ -9,7 +9,7 @@ interface Viewport extends Rect {
 }
 
 const MARGIN = 32;
-const ZOOMS = { least: 0.15, legible: 0.6, most: 2 };
+const ZOOMS = { least: 0.15, legible: 0.7, most: 2 };
 
 export const useViewport = create<Viewport>(() => ({ x: 0, y: 0, width: 0, height: 0, zoom: 1 }));
 const { getState: current, setState: update } = useViewport;
@@ -42,13 +42,15 @@ export function zoomBy(factor: number, around: Point = { x: current().width / 2,
   update({ zoom, x: around.x - fixed.x * zoom, y: around.y - fixed.y * zoom });
 }
 
-/** Unless `whole`, a long flow is shown from its top, at a size that can be read. */
-export function fitTo(scene: Size, whole: boolean): void {
+/** Unless `whole`, a large flow is shown from its beginning, at a size that can be read. */
+export function fitTo(scene: Scene, whole: boolean): void {
   const { width, height } = current();
   const across = Math.min(1, (width - 2 * MARGIN) / scene.width);
   const both = Math.min(across, (height - 2 * MARGIN) / scene.height);
   const zoom = whole ? Math.max(both, ZOOMS.least) : Math.max(both >= 0.75 ? both : across, ZOOMS.legible);
-  update({ zoom, x: (width - scene.width * zoom) / 2, y: MARGIN });
+  const centred = (width - scene.width * zoom) / 2;
+  const readsFromLeft = scene.boxes.values().some(({ part }) => part.kind === "stage" || part.role === "component");
+  update({ zoom, x: readsFromLeft ? Math.max(centred, MARGIN) : centred, y: MARGIN });
 }
 
 /** Keeps the middle where it is. */

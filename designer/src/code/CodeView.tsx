@@ -1,5 +1,5 @@
 import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, indentWithTab } from "@codemirror/commands";
+import { indentWithTab } from "@codemirror/commands";
 import { xml } from "@codemirror/lang-xml";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching, foldGutter } from "@codemirror/language";
@@ -13,7 +13,7 @@ import type { Extent } from "../text/tree";
 import { messageOf } from "../workspace/Problems";
 import { isTranslated, select, selectedPart, travel, type, useWorkspace } from "../workspace/store";
 import { completeFlow } from "./completion";
-import { Editor } from "./Editor";
+import { Editor, editingKeys } from "./Editor";
 
 /** The history is the workspace's, so that it is one for the text and the diagram. */
 function travelling(key: string, direction: "past" | "future") {
@@ -46,7 +46,7 @@ function setUp(): Extension {
       travelling("Mod-y", "future"),
       { key: "Tab", run: acceptCompletion },
       indentWithTab,
-      ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+      ...editingKeys,
       ...searchKeymap,
     ]),
   ];

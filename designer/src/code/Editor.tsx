@@ -1,5 +1,6 @@
 // CodeMirror, showing a text that somebody else owns.
 
+import { defaultKeymap } from "@codemirror/commands";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, tooltips } from "@codemirror/view";
@@ -14,7 +15,10 @@ const colours = HighlightStyle.define([
   { tag: [tags.punctuation, tags.operator], class: "token-mark" },
 ]);
 
-export const fromOutside = Annotation.define<true>();
+/** Mod-Enter is left to the page, where it runs the flow or submits the form. */
+export const editingKeys = defaultKeymap.filter(({ key }) => key !== "Mod-Enter");
+
+const fromOutside = Annotation.define<true>();
 
 /** The one change that makes `next` of `old`, so that the cursor and the folds elsewhere stay. */
 function difference(old: string, next: string) {

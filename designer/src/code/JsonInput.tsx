@@ -1,12 +1,12 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { history, historyKeymap } from "@codemirror/commands";
 import { javascript } from "@codemirror/lang-javascript";
 import type { Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { parseExactly } from "../api/json";
-import { Editor } from "./Editor";
+import { Editor, editingKeys } from "./Editor";
 
 export function basics(): Extension {
-  return [history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping];
+  return [history(), keymap.of([...editingKeys, ...historyKeymap]), EditorView.lineWrapping];
 }
 
 export function readJson(text: string, what = "The text"): unknown {

@@ -66,7 +66,9 @@ const SUMMARIES: Record<string, (node: Node) => string | undefined> = {
 
 function describeTrigger(node: Node): string {
   const what = textAt(node, "type") === "http" ? (textAt(node, "method") ?? "POST") : textAt(node, "type");
-  return [what, textAt(node, "path") ?? textAt(node, "schedule") ?? textAt(node, "every")].filter(Boolean).join(" ");
+  return [what, ...["path", "schedule", "every", "operation"].map((key) => textAt(node, key))]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function summaryOf({ type, node }: Part): string {

@@ -1,7 +1,7 @@
 // The things in a flow that can be seen and selected. Where steps nest is read from the engine's declarations.
 
 import type { Catalog, Member, Shape } from "../api/schema";
-import { get, isCollection, type Key, type Node, namesAt, type Path, slotsOf, textAt } from "../text/tree";
+import { get, isCollection, type Key, type Node, namesAt, type Path, slotAt, slotsOf, textAt } from "../text/tree";
 import { type Wire, wiresOf } from "./wires";
 
 export interface Part {
@@ -169,7 +169,7 @@ export function piecesOf(part: Part, kind: Part["kind"]): Part[] {
 export function partAt({ parts, root }: Outline, position: number): Part {
   const holds = (part: Part) => {
     const outer = get(root.node, ...part.path.slice(0, -1));
-    const slot = slotsOf(outer).find(({ key }) => key === part.path.at(-1)) ?? part.node;
+    const slot = slotAt(outer, part.path.at(-1) ?? "") ?? part.node;
     return slot.start <= position && position <= slot.end;
   };
   return [...parts.values()].findLast((part) => position <= part.node.end && holds(part)) ?? root;

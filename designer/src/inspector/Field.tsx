@@ -11,7 +11,7 @@ import { get, isCollection, type Path, slotsOf, textAt } from "../text/tree";
 import { readData, showData } from "../text/typed";
 import { IconButton } from "../ui/IconButton";
 import { Prose } from "../ui/Prose";
-import { amend, useWorkspace } from "../workspace/store";
+import { amend, isEditable, useWorkspace } from "../workspace/store";
 import { choicesAt } from "./choices";
 import { Input, type Language } from "./Input";
 
@@ -49,12 +49,28 @@ export function Labelled({ label, help, children }: { label: string; help?: stri
   );
 }
 
+/** A key that only some types of trigger take names them at the start of its description. */
+function isShown(path: Path, { key, description }: Member): boolean {
+  if (nodeAt([...path, key])) return true;
+  const isForOtherTypes =
+    path[0] === "triggers" &&
+    /^`\w+`[,:]/.test(description) &&
+    !description.includes(`\`${textAt(nodeAt(path), "type")}\``);
+  return !isForOtherTypes && isEditable(useWorkspace.getState());
+}
+
 export function Members({ part, path, members }: { part: Part; path: Path; members: Member[] }) {
-  return members.map(({ key, shape, required, description }) => (
-    <Labelled key={key} label={labelOf(key)} help={description}>
-      <Field part={part} path={[...path, key]} shape={shape} label={labelOf(key)} isRequired={required} />
-    </Labelled>
-  ));
+  return members
+    .filter((member) => isShown(path, member))
+    .map(({ key, shape, required, description }) => (
+      <Labelled
+        key={key}
+        label={labelOf(key)}
+        help={shape.kind === "record" && nodeAt([...path, key]) ? undefined : description}
+      >
+        <Field part={part} path={[...path, key]} shape={shape} label={labelOf(key)} isRequired={required} />
+      </Labelled>
+    ));
 }
 
 export function AddButton({ label, onClick }: { label: string; onClick(): unknown }) {
@@ -139,13 +155,16 @@ function Items({ part, path, shape, label }: FieldProps) {
 
 /** `shape` is that of a value. */
 export function Entries({ part, path, shape, label, except = [] }: FieldProps & { except?: string[] }) {
-  const add = (key: string) =>
+  const add = (key: string) => {
+    const rows = document.activeElement?.closest(".new-entry")?.parentElement;
+    requestAnimationFrame(() => rows?.querySelector<HTMLElement>(`[aria-label="${CSS.escape(key)}"]`)?.focus());
     amend((draft) => {
       // A `$default` case reads best at the end.
       const keys = slotsOf(draft.get(path)).map(({ key }) => key);
       if (!keys.includes(key))
         draft.set([...path, key], blankOf(shape), keys.at(-1) === "$default" ? keys.length - 1 : undefined);
     });
+  };
   const slots = [...slotsOf(nodeAt(path)).entries()].filter(([, { key }]) => !except.includes(String(key)));
   return (
     <div className="rows-of-fields">

@@ -13,7 +13,7 @@ import { Editor } from "../code/Editor";
 import { basics } from "../code/JsonInput";
 import { sampleFor } from "../run/sample";
 import { Prose } from "../ui/Prose";
-import { selectedPart, useWorkspace } from "../workspace/store";
+import { isEditable, selectedPart, useWorkspace } from "../workspace/store";
 
 export type Language = "text" | "prose" | "template" | "expression" | "script" | "service";
 
@@ -52,12 +52,10 @@ export function Input({ label, text, language, placeholder = "", onCommit }: Pro
     ];
     return [
       language === "script" ? [javascript(), autocompletion()] : Prec.high(keymap.of(keys)),
-      completion ? autocompletion({ override: [completion], selectOnOpen: language === "service" }) : [],
+      completion ? autocompletion({ override: [completion] }) : [],
       basics(),
       hintInside(placeholder),
-      EditorView.editable.of(
-        !useWorkspace.getState().isReadOnly && useWorkspace.getState().checked.translation === null,
-      ),
+      EditorView.editable.of(isEditable(useWorkspace.getState())),
       EditorView.domEventObservers({
         focus: () => setFocus(true),
         blur(_, view) {

@@ -2,6 +2,7 @@
 
 import { Ellipsis, Trash2 } from "lucide-react";
 import { Fragment, useState } from "react";
+import { isLinkable } from "../actions/links";
 import { rename } from "../actions/parts";
 import { useCatalog } from "../api/queries";
 import type { Member } from "../api/schema";
@@ -20,20 +21,26 @@ import { Notice } from "../ui/states";
 import { Tabs } from "../ui/Tabs";
 import { actionsFor, deletePart } from "../workspace/actions";
 import { messageOf } from "../workspace/Problems";
-import { apply, canBuild, selectedPart, useWorkspace } from "../workspace/store";
+import { apply, canBuild, isEditable, selectedPart, useWorkspace } from "../workspace/store";
 import { Labelled, Members } from "./Field";
 import { Input } from "./Input";
 import { Arguments, Connectors, Ways } from "./sections";
 
 /** These are on the diagram, or have a section of their own. */
 const ELSEWHERE = ["type", "name", "steps", "states", "levels", "components", "wires", "links", "branches", "next"];
-/** These do nothing here, and are shown only where a file has them. */
-const INERT = ["acl", "logTarget", "$schema"];
+
+/** A key that would do nothing is shown only where a file has it. */
+function isOfUse(part: Part, { key }: Member): boolean {
+  if (key === "join") return isLinkable(part);
+  if (key === "suppressJoinFailure") return isLinkable(part) || part.type === "parallel";
+  return !["acl", "logTarget", "$schema"].includes(key);
+}
 
 export function Inspector() {
   const part = useWorkspace(selectedPart);
   const run = useWatch((watch) => watch.run);
   const isReadOnly = useWorkspace((workspace) => workspace.isReadOnly);
+  const editable = useWorkspace(isEditable);
   const [tab, setTab] = useState<"Configuration" | "Run">(isReadOnly ? "Run" : "Configuration");
   if (!part) return null;
   return (
@@ -41,7 +48,7 @@ export function Inspector() {
       <header>
         <Glyph {...glyphOf(part)} />
         <h2 className="grow">{titleOf(part)}</h2>
-        {part.kind !== "flow" && !isReadOnly && (
+        {part.kind !== "flow" && editable && (
           <>
             <IconButton icon={Trash2} label="Delete" onClick={() => deletePart(part)} />
             <IconButton icon={Ellipsis} label="Actions" onClick={(event) => showMenu(event, actionsFor(part))} />
@@ -66,7 +73,7 @@ function Configuration({ part }: { part: Part }) {
 
   const isSet = ({ key }: Member) => get(part.node, key) !== undefined;
   const members = part.members.filter(
-    (member) => !ELSEWHERE.includes(member.key) && (isSet(member) || (builds && !INERT.includes(member.key))),
+    (member) => !ELSEWHERE.includes(member.key) && (isSet(member) || (builds && isOfUse(part, member))),
   );
   const isOption = ({ key, required }: Member) =>
     part.kind === "step" &&
@@ -81,6 +88,7 @@ function Configuration({ part }: { part: Part }) {
           <Prose text={firstParagraph(about)} />
         </p>
       )}
+      {part.kind === "flow" && !builds && <p className="hint">Select a step to see how it is set up.</p>}
       {part.wire && (
         <p className="hint">
           It carries the {part.wire.carriesErrors ? "failures" : "messages"} of {part.wire.from} to {part.wire.to}.

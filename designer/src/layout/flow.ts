@@ -6,11 +6,16 @@ import { card, column, frame, GAP, lanes, sideBySide } from "./lanes";
 import { type Block, type Measure, PADDING, Scene, stack } from "./scene";
 import { stages } from "./stages";
 
-const SHAPES: Record<string, (step: Part, measure: Measure) => Block> = { states, parallel, stages, stream };
+const SHAPES: Record<string, (step: Part, measure: Measure, isEditable: boolean) => Block> = {
+  states,
+  parallel,
+  stages,
+  stream,
+};
 const END = { width: 72, height: 28 };
 
 /** `folded` has the ids of the parts whose insides are hidden. */
-export function layOut(flow: Part, folded: ReadonlySet<string>): Scene {
+export function layOut(flow: Part, folded: ReadonlySet<string>, isEditable = true): Scene {
   function measure(part: Part): Block {
     const shape = SHAPES[part.type];
     const shown = part.lanes.filter(({ label, steps }) =>
@@ -18,7 +23,7 @@ export function layOut(flow: Part, folded: ReadonlySet<string>): Scene {
     );
     if (!shape && shown.length === 0) return card(part);
     if (folded.has(part.id)) return card(part, true);
-    const body = sideBySide([...(shape ? [shape(part, measure)] : []), ...lanes(part, shown, measure)]);
+    const body = sideBySide([...(shape ? [shape(part, measure, isEditable)] : []), ...lanes(part, shown, measure)]);
     return frame(part, body, shape ? PADDING : 0);
   }
 

@@ -1,7 +1,8 @@
 // Blocks joined by edges, in ranks.
 
 import { Graph, layout } from "@dagrejs/dagre";
-import { type Block, centre, type Edge, labelSize, type Point, type Rect, type Scene } from "./scene";
+import { downward, rightward } from "./routes";
+import { type Block, centre, type Edge, labelSize, type Point, type Rect, type Scene, sum } from "./scene";
 
 export interface Connection extends Omit<Edge, "line" | "label"> {
   /** The blocks that it joins, by position. Its parts may lie deeper inside them. */
@@ -9,102 +10,87 @@ export interface Connection extends Omit<Edge, "line" | "label"> {
   text: string;
 }
 
+/** Routing long edges is slow. With more edges than this, only the first into each block is routed around others. */
+const MOST_ROUTED = 150;
+
 type Direction = "down" | "right";
 
-/** How far below the middle of a component its error port is. */
-export const ERROR_PORT_OFFSET = 26;
-const PORT_HEIGHT = 26;
+/** What the library has found for an edge: the points between its ends, and the middle of its label. */
+interface Course {
+  via: Point[];
+  label: Point | undefined;
+}
 
 export function graph(blocks: Block[], connections: Connection[], direction: Direction): Block {
   const ranked = new Graph({ multigraph: true });
-  ranked.setGraph({ rankdir: direction === "down" ? "TB" : "LR", nodesep: 28, edgesep: 18, ranksep: 64 });
+  ranked.setGraph({ rankdir: direction === "down" ? "TB" : "LR", nodesep: 28, edgesep: 24, ranksep: 64 });
   for (const [index, { width, height }] of blocks.entries()) ranked.setNode(String(index), { width, height });
-  const ranks = ({ ends: [from, to], from: source, to: target }: Connection) => from !== to || source === target;
-  // Of edges that could stand in either order, the library puts the last one first.
-  for (const [index, connection] of [...connections.entries()].toReversed()) {
-    const [from, to] = connection.ends;
-    if (ranks(connection))
-      ranked.setEdge(String(from), String(to), { ...labelSize(connection.text), labelpos: "c" }, String(index));
+  const edgeAt = (index: number, [from, to]: number[]) => ({ v: String(from), w: String(to), name: String(index) });
+  const entered = new Set<number>();
+  for (const [index, { ends, from, to, text }] of connections.entries()) {
+    const isWithinOneBlock = ends[0] === ends[1] && from !== to;
+    if (isWithinOneBlock || (connections.length > MOST_ROUTED && entered.has(ends[1]))) continue;
+    ranked.setEdge(edgeAt(index, ends), { ...labelSize(text), labelpos: "c" });
+    entered.add(ends[1]);
   }
   if (blocks.length > 0) layout(ranked);
   const { width = 0, height = 0 } = blocks.length > 0 ? ranked.graph() : {};
+
+  const middles: Point[] = blocks.map((_, index) => ranked.node(String(index)));
+  const isMirrored = isBackToFront(middles, direction);
 
   return {
     width,
     height,
     place(scene, left, top) {
-      const shifted = ({ x = 0, y = 0 }: Partial<Point>) => ({ x: left + x, y: top + y });
+      const placed = ({ x, y }: Point) => ({
+        x: left + (isMirrored && direction === "down" ? width - x : x),
+        y: top + (isMirrored && direction === "right" ? height - y : y),
+      });
       for (const [index, block] of blocks.entries()) {
-        const { x, y } = shifted(ranked.node(String(index)));
+        const { x, y } = placed(ranked.node(String(index)));
         block.place(scene, x - block.width / 2, y - block.height / 2);
       }
       for (const [index, connection] of connections.entries()) {
-        const [from, to] = connection.ends.map(String);
-        const route = ranked.edge(from ?? "", to ?? "", String(index));
-        draw(
-          scene,
-          connection,
-          route?.points?.slice(1, -1).map(shifted) ?? [],
-          route?.x ? shifted(route) : undefined,
-          direction,
-        );
+        const found = ranked.edge(edgeAt(index, connection.ends));
+        const course = {
+          via: found?.points?.slice(1, -1).map(placed) ?? [],
+          label: found?.x ? placed(found) : undefined,
+        };
+        draw(scene, connection, course, direction);
       }
     },
   };
 }
 
-function draw(
-  scene: Scene,
-  { text, ends, ...edge }: Connection,
-  between: Point[],
-  labelAt: Point | undefined,
-  direction: Direction,
-) {
+/** A graph and its mirror image are the same to the library, but a reader expects the order of the text. */
+function isBackToFront(middles: Point[], direction: Direction): boolean {
+  const [along, across] = direction === "down" ? (["y", "x"] as const) : (["x", "y"] as const);
+  const ranks = Map.groupBy(middles, (middle) => middle[along]).values();
+  const steps = ranks.flatMap((rank) =>
+    rank.map((middle, index) => middle[across] - (rank[index - 1] ?? middle)[across]),
+  );
+  return sum([...steps.map(Math.sign)]) < 0;
+}
+
+function draw(scene: Scene, { text, ends, ...edge }: Connection, course: Course, direction: Direction): void {
   const [source, target] = [edge.from, edge.to].map((part) => visibleBox(scene, part));
   if (!source || !target || (source === target && edge.from !== edge.to)) return;
-  const drop = edge.kind === "errorWire" ? ERROR_PORT_OFFSET : 0;
-  // Between neighbouring ranks, a point on the way is of use only to a label.
-  const via = source === target || (between.length === 1 && !text) ? [] : between;
-  const start = port(source, via[0] ?? centre(target), direction, drop, 0);
-  const end = port(target, via.at(-1) ?? centre(source), direction, 0, 0.25);
+  // Between neighbouring ranks, a point on the way only helps to reach a label, or to pass another edge.
+  const via = course.via.length === 1 && !text && (direction === "right" || source.y < target.y) ? [] : course.via;
+  const line =
+    direction === "down" ? downward(source, target, via) : rightward(source, target, via, edge.kind === "errorWire");
   const size = labelSize(text);
-  const at = labelAt ?? { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 };
-  const line = source === target ? ownLoop(source, direction) : curve([start, ...via, end], direction);
-  const label = { text, ...size, x: at.x - size.width / 2, y: at.y - size.height / 2 };
-  scene.edges.push({ ...edge, line, ...(text && { label }) });
+  const [from, to] = [centre(source), centre(target)];
+  const { x, y } = course.label ?? { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
+  scene.edges.push({
+    ...edge,
+    line,
+    ...(text && { label: { text, ...size, x: x - size.width / 2, y: y - size.height / 2 } }),
+  });
 }
 
 /** A part that is folded away is stood for by the one around it. */
 function visibleBox(scene: Scene, part: Edge["from"]): Rect | undefined {
   return part && (scene.boxes.get(part.id) ?? visibleBox(scene, part.parent));
-}
-
-/** On the side that faces `toward`. Going down, it leans that way by `spread`, so that arrows do not pile up. */
-function port(box: Rect, toward: Point, direction: Direction, drop: number, spread: number): Point {
-  const middle = centre(box);
-  if (direction === "right")
-    return { x: toward.x < middle.x ? box.x : box.x + box.width, y: box.y + PORT_HEIGHT + drop };
-  const reach = box.width / 2 - 24;
-  const x = middle.x + Math.max(-reach, Math.min(reach, (toward.x - middle.x) * spread));
-  return { x, y: toward.y < middle.y ? box.y : box.y + box.height };
-}
-
-function curve(points: Point[], direction: Direction): string {
-  return points
-    .map(({ x, y }, index) => {
-      const last = points[index - 1];
-      if (!last) return `M${x} ${y}`;
-      const [midX, midY] = [(last.x + x) / 2, (last.y + y) / 2];
-      return direction === "down"
-        ? `C${last.x} ${midY} ${x} ${midY} ${x} ${y}`
-        : `C${midX} ${last.y} ${midX} ${y} ${x} ${y}`;
-    })
-    .join("");
-}
-
-function ownLoop(box: Rect, direction: Direction): string {
-  const { x, y } = centre(box);
-  return direction === "down"
-    ? `M${box.x + box.width} ${y - 14}c44 -12 44 40 0 28`
-    : `M${x + 14} ${box.y + box.height}c12 36 -40 36 -28 0`;
 }

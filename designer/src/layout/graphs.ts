@@ -6,11 +6,11 @@ import { textAt } from "../text/tree";
 import { type Connection, graph } from "./graph";
 import { type Block, button, type Measure, stack } from "./scene";
 
-function withButton(drawn: Block, adder: Block): Block {
-  return drawn.height > 0 ? stack([drawn, adder], 24) : adder;
+function withButton(drawn: Block, adder: Block | false): Block {
+  return drawn.height > 0 && adder ? stack([drawn, adder], 28) : adder || drawn;
 }
 
-export function states(machine: Part, measure: Measure): Block {
+export function states(machine: Part, measure: Measure, isEditable: boolean): Block {
   const all = piecesOf(machine, "state");
   const connections = all.flatMap((from, source) =>
     transitionsOf(from.node).flatMap(({ kind, to: name, label }): Connection[] => {
@@ -20,11 +20,11 @@ export function states(machine: Part, measure: Measure): Block {
   );
   return withButton(
     graph(all.map(measure), connections, "down"),
-    button({ kind: "states", path: machine.path }, "Add a state"),
+    isEditable && button({ kind: "states", path: machine.path }, "Add a state"),
   );
 }
 
-export function parallel(step: Part, measure: Measure): Block {
+export function parallel(step: Part, measure: Measure, isEditable: boolean): Block {
   const branches = step.lanes[0]?.steps ?? [];
   const inside = descendantsOf(step).filter(({ kind }) => kind === "step");
   const branchOf = (part: Part) => branches.findIndex((branch) => [part, ...ancestorsOf(part)].includes(branch));
@@ -38,10 +38,10 @@ export function parallel(step: Part, measure: Measure): Block {
     { kind: "list", path: [...step.path, "steps"], index: branches.length },
     "Add a concurrent step",
   );
-  return withButton(graph(branches.map(measure), connections, "down"), adder);
+  return withButton(graph(branches.map(measure), connections, "down"), isEditable && adder);
 }
 
-export function stream(step: Part, measure: Measure): Block {
+export function stream(step: Part, measure: Measure, isEditable: boolean): Block {
   const components = piecesOf(step, "step");
   const connections = piecesOf(step, "wire").flatMap((owner): Connection[] => {
     const [source = -1, target = -1] = [owner.wire?.from, owner.wire?.to].map((end) =>
@@ -53,6 +53,6 @@ export function stream(step: Part, measure: Measure): Block {
   });
   return withButton(
     graph(components.map(measure), connections, "right"),
-    button({ kind: "stream", path: step.path }, "Add a component"),
+    isEditable && button({ kind: "stream", path: step.path }, "Add a component"),
   );
 }

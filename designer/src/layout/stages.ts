@@ -76,7 +76,7 @@ function stretch(levels: Panel[][]): void {
   }
 }
 
-export function stages(step: Part, measure: Measure): Block {
+export function stages(step: Part, measure: Measure, isEditable: boolean): Block {
   const parts = piecesOf(step, "stage");
   const model = levelsOf(step.node);
   const levels = model.map((level, index) => {
@@ -101,7 +101,7 @@ export function stages(step: Part, measure: Measure): Block {
     model.findIndex((level) => level.some((stage) => name && stage.name === name));
 
   return {
-    width: leftOf(levels.length) + PLUS_WIDTH,
+    width: leftOf(levels.length) + (isEditable ? PLUS_WIDTH : -GAP),
     height: height + loopsHeight,
     place(scene, left, y) {
       const top = y + loopsHeight;
@@ -128,6 +128,7 @@ export function stages(step: Part, measure: Measure): Block {
           body.place(scene, x + (width - body.width) / 2, rect.y + head);
         }
       }
+      if (!isEditable) return;
       const target = { kind: "stages", path: step.path } as const;
       scene.openings.push({
         form: "plus",

@@ -12,7 +12,7 @@ import { Tabs } from "../ui/Tabs";
 import { complain } from "../ui/Toasts";
 import { openFile, save, useFile } from "../workspace/file";
 import { useKeyboard } from "../workspace/keyboard";
-import { isDirty, isTranslated, travel, useWorkspace } from "../workspace/store";
+import { hasFile, isDirty, isTranslated, travel, useWorkspace } from "../workspace/store";
 import { VIEWS, type View, Workbench } from "../workspace/Workbench";
 import { editorAddress } from "./addresses";
 import { convert } from "./files";
@@ -36,6 +36,7 @@ function FlowEditor({ file, run }: { file: string; run: string | undefined }) {
   const flow = useWorkspace((workspace) => workspace.checked.flow);
   const isReadOnly = useWorkspace((workspace) => workspace.isReadOnly);
   const isForeign = useWorkspace(isTranslated);
+  const isPacked = !useWorkspace(hasFile);
   const hasEdits = useWorkspace(isDirty);
   const showRun = (id?: string) => navigate(editorAddress(file, id), { replace: true });
   const start = () => offerRun(showRun).catch(complain);
@@ -56,7 +57,11 @@ function FlowEditor({ file, run }: { file: string; run: string | undefined }) {
         </div>
         <Tabs label="View" form="segments" tabs={VIEWS} current={view} onChange={setView} />
         <div className="tools">
-          {isReadOnly ? <span className="tag">Editing is off</span> : <Editing hasEdits={hasEdits} />}
+          {isReadOnly ? (
+            <span className="tag">{isPacked ? "In a package" : "Editing is off"}</span>
+          ) : (
+            <Editing hasEdits={hasEdits} />
+          )}
           <button type="button" className="button primary" title="Save and run (Ctrl Enter)" onClick={start}>
             <Play />
             Run

@@ -9,6 +9,7 @@ import { showDialog } from "../ui/Dialog";
 import { IconButton } from "../ui/IconButton";
 import { showMenu } from "../ui/Menu";
 import { Await, Empty } from "../ui/states";
+import { Table } from "../ui/Table";
 import { countFindings, Health } from "../workspace/Problems";
 import { editorAddress, runsAddress } from "./addresses";
 import { fileActions, NewFlow } from "./files";
@@ -70,57 +71,42 @@ export function Flows() {
 
 function FlowTable({ flows, editing }: { flows: Listed[]; editing: boolean }) {
   return (
-    <table className="panel">
-      <thead>
-        <tr>
-          <th className="wide">Flow</th>
-          <th>File</th>
-          <th>Triggers</th>
-          <th>Check</th>
-          <th aria-label="Actions" />
-        </tr>
-      </thead>
-      <tbody>
-        {flows.map((flow) => (
-          <tr key={flow.file}>
-            <td className="wide">
-              <Link href={editorAddress(flow.file)} className="row-link">
-                {flow.id ?? flow.file.split("/").at(-1)}
+    <Table columns={["Flow", "File", "Triggers", "Check", ""]}>
+      {flows.map((flow) => (
+        <tr key={flow.file}>
+          <td>
+            <Link href={editorAddress(flow.file)} className="row-link">
+              {flow.id ?? flow.file.split("/").at(-1)}
+            </Link>
+            <small>{flow.id ? flow.description : "Not served"}</small>
+          </td>
+          <td className="mono muted">{flow.file}</td>
+          <td>
+            {[...new Set(flow.triggers?.map(({ type }) => type))].map((type) => (
+              <span key={type} className="tag">
+                {type}
+              </span>
+            ))}
+          </td>
+          <td>
+            <Health {...flow} />
+          </td>
+          <td className="row-actions">
+            {flow.id && (
+              <Link href={runsAddress("any", flow.id)} className="button small quiet" aria-label={`Runs of ${flow.id}`}>
+                Runs
               </Link>
-              <small>{flow.id ? flow.description : "Not served"}</small>
-            </td>
-            <td className="mono muted">{flow.file}</td>
-            <td>
-              {[...new Set(flow.triggers?.map(({ type }) => type))].map((type) => (
-                <span key={type} className="tag">
-                  {type}
-                </span>
-              ))}
-            </td>
-            <td>
-              <Health {...flow} />
-            </td>
-            <td className="row-actions">
-              {flow.id && (
-                <Link
-                  href={runsAddress("any", flow.id)}
-                  className="button small quiet"
-                  aria-label={`Runs of ${flow.id}`}
-                >
-                  Runs
-                </Link>
-              )}
-              {editing && (
-                <IconButton
-                  icon={Ellipsis}
-                  label={`Actions for ${flow.file}`}
-                  onClick={(event) => showMenu(event, fileActions(flow.file))}
-                />
-              )}
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+            )}
+            {editing && (
+              <IconButton
+                icon={Ellipsis}
+                label={`Actions for ${flow.file}`}
+                onClick={(event) => showMenu(event, fileActions(flow.file))}
+              />
+            )}
+          </td>
+        </tr>
+      ))}
+    </Table>
   );
 }

@@ -11,8 +11,8 @@ import { useWatch, useWatching } from "../run/watch";
 import { formatTime } from "../ui/format";
 import { Await } from "../ui/states";
 import { Tabs } from "../ui/Tabs";
+import { openServed } from "../workspace/file";
 import { useKeyboard } from "../workspace/keyboard";
-import { open } from "../workspace/store";
 import { VIEWS, type View, Workbench } from "../workspace/Workbench";
 import { editorAddress, runsAddress } from "./addresses";
 import { ONCE } from "./EditorPage";
@@ -20,9 +20,8 @@ import { ONCE } from "./EditorPage";
 async function openRun(catalog: Catalog, id: string, signal: AbortSignal): Promise<[Run, Flow]> {
   const run = await api.run(id);
   const flow = await api.flow(run.flow, run.version);
-  const { file, source: text, translation } = flow;
   signal.throwIfAborted();
-  open(catalog, { file, text, revision: "" }, { flow: flow.id, text, translation, diagnostics: [] }, true);
+  openServed(catalog, flow, []);
   return [run, flow];
 }
 

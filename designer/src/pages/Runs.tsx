@@ -10,6 +10,7 @@ import { capitalized } from "../flow/describe";
 import { formatTime, shortId, timeTaken } from "../ui/format";
 import { Status } from "../ui/Status";
 import { Await, Empty } from "../ui/states";
+import { Table } from "../ui/Table";
 import { runAddress, runsAddress } from "./addresses";
 import { Page } from "./Page";
 
@@ -84,31 +85,21 @@ export function Runs({ status = "any", flow }: { status?: string | undefined; fl
 
 export function RunTable({ runs }: { runs: RunSummary[] }) {
   return (
-    <table className="panel">
-      <thead>
-        <tr>
-          <th className="wide">Flow</th>
-          <th>Status</th>
-          <th>Started</th>
-          <th className="numeric">Took</th>
+    <Table columns={["Flow", "Status", "Started", "Took"]}>
+      {runs.map((run) => (
+        <tr key={run.id}>
+          <td>
+            <Link href={runAddress(run.id)} className="row-link">
+              {run.flow} <span className="mono muted">{shortId(run.id)}</span>
+            </Link>
+          </td>
+          <td>
+            <Status status={run.status} />
+          </td>
+          <td className="muted">{formatTime(run.created)}</td>
+          <td className="muted">{timeTaken(run)}</td>
         </tr>
-      </thead>
-      <tbody>
-        {runs.map((run) => (
-          <tr key={run.id}>
-            <td className="wide">
-              <Link href={runAddress(run.id)} className="row-link">
-                {run.flow} <span className="mono muted">{shortId(run.id)}</span>
-              </Link>
-            </td>
-            <td>
-              <Status status={run.status} />
-            </td>
-            <td className="muted">{formatTime(run.created)}</td>
-            <td className="muted numeric">{timeTaken(run)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+      ))}
+    </Table>
   );
 }

@@ -4,6 +4,10 @@ export function editorAddress(file: string, run?: string): string {
   return `/flows/${encodeURIComponent(encodeURIComponent(file))}${run ? `/${run}` : ""}`;
 }
 
+export function packageAddress(name: string): string {
+  return `/packages/${name}`;
+}
+
 export function runAddress(run: string): string {
   return `/run/${run}`;
 }

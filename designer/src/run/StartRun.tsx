@@ -6,6 +6,7 @@ import { isRecord } from "../api/json";
 import type { Field, FlowSummary } from "../api/schema";
 import { JsonInput, readJson } from "../code/JsonInput";
 import { counted } from "../flow/describe";
+import { TryIt } from "../packages/dialogs";
 import { FormDialog, showDialog } from "../ui/Dialog";
 import { Tabs } from "../ui/Tabs";
 import { save } from "../workspace/file";
@@ -27,9 +28,19 @@ export async function servedNow(): Promise<FlowSummary> {
   );
 }
 
+/** A process is started by a SOAP message, and not with an input. */
+async function soapEntranceOf(flow: string) {
+  const entrances = (await api.packages()).packages.flatMap(({ name, endpoints }) =>
+    endpoints.flatMap(({ service, operations }) => operations.map((operation) => ({ name, service, operation }))),
+  );
+  return entrances.find(({ operation }) => operation.flow === flow && operation.starts);
+}
+
 export async function offerRun(onStarted: (run: string) => void): Promise<void> {
   if (!(await save())) return;
   const flow = await servedNow();
+  const entrance = await soapEntranceOf(flow.id);
+  if (entrance) return showDialog(<TryIt {...entrance} />);
   const [last] = (await api.runs({ flow: flow.id, limit: 1 })).runs;
   showDialog(<StartRun flow={flow} sample={last ? (await api.run(last.id)).input : {}} onStarted={onStarted} />);
 }

@@ -1,7 +1,7 @@
 // The data on which an expression is tried out.
 
 import { api } from "../api/client";
-import { queries, stepQuery } from "../api/queries";
+import { flowsQuery, queries, stepQuery } from "../api/queries";
 import type { Part } from "../flow/parts";
 import { useWorkspace } from "../workspace/store";
 import { addTallies, useWatch, type Watch } from "./watch";
@@ -15,10 +15,13 @@ async function lastRun(flow: string): Promise<Pick<Watch, "run" | "tallies">> {
 
 /** What the part got in the run that is shown, or else in the last one. If it has never run, what the step before left. */
 export async function sampleFor(part: Part): Promise<{ pipeline: unknown; input: unknown } | undefined> {
-  const { checked, outline } = useWorkspace.getState();
+  const { checked, outline, stored } = useWorkspace.getState();
+  // A package gives its flows a namespace that their text does not have.
+  const flow =
+    queries.getQueryData(flowsQuery.queryKey)?.flows.find(({ file }) => file === stored.file)?.id ?? checked.flow;
   const shown = useWatch.getState();
   const fetchLast = () =>
-    queries.fetchQuery({ queryKey: ["sample", checked.flow], queryFn: () => lastRun(checked.flow), staleTime: 5000 });
+    queries.fetchQuery({ queryKey: ["sample", flow], queryFn: () => lastRun(flow), staleTime: 5000 });
   const { run, tallies } = shown.run ? shown : await fetchLast();
   if (!run) return undefined;
 

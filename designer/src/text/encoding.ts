@@ -3,19 +3,20 @@
 const BYTE_ORDER_MARK = "\uFEFF";
 
 /** Mixed line ends are left as they are, since they could not be put back. */
-function hasOnlyCrLf(stored: string): boolean {
-  return stored.includes("\r\n") && !/(?<!\r)\n/.test(stored);
+function lineEndOf(stored: string): string {
+  const [only = "\n", other] = new Set(stored.match(/\r\n?|\n/g));
+  return other ? "\n" : only;
 }
 
 export function forEditing(stored: string): string {
   const text = stored.startsWith(BYTE_ORDER_MARK) ? stored.slice(1) : stored;
-  return hasOnlyCrLf(text) ? text.replaceAll("\r\n", "\n") : text;
+  return text.replaceAll(lineEndOf(text), "\n");
 }
 
 /** `text` with the byte order mark and the line ends of `stored`. */
 export function forStoring(text: string, stored: string): string {
   const mark = stored.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-  return mark + (hasOnlyCrLf(stored) ? text.replaceAll("\n", "\r\n") : text);
+  return mark + text.replaceAll("\n", lineEndOf(stored));
 }
 
 /** Turns offsets in bytes of UTF-8 into positions in `text`. */

@@ -69,6 +69,9 @@ export function FormDialog({ title, verb, isDangerous, className, alternative, o
   return (
     <Dialog title={title} className={className}>
       <form
+        onKeyDown={(event) =>
+          event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+        }
         onSubmit={(event) => {
           event.preventDefault();
           mutate(new FormData(event.currentTarget, event.nativeEvent.submitter));

@@ -37,7 +37,7 @@ function Members({ value, depth }: { value: object; depth: number }) {
         <Member key={key} name={key} value={Reflect.get(value, key)} depth={depth} unfolds={unfolds} />
       ))}
       {keys.length > shown && (
-        <button type="button" className="link" onClick={() => setShown(shown + PAGE)}>
+        <button type="button" className="text-button" onClick={() => setShown(shown + PAGE)}>
           Show more of {counted(keys.length, "item")}
         </button>
       )}

@@ -8,12 +8,13 @@ import { Inspector } from "../inspector/Inspector";
 import { RunControls } from "../run/RunControls";
 import { History, Result } from "../run/RunPanels";
 import { useWatch } from "../run/watch";
+import { Boundary } from "../ui/Boundary";
 import { IconButton } from "../ui/IconButton";
 import { Json } from "../ui/Json";
 import { Tabs } from "../ui/Tabs";
 import { Palette } from "./Palette";
 import { countFindings, Health, Problems } from "./Problems";
-import { isTranslated, useWorkspace } from "./store";
+import { isEditable, useWorkspace } from "./store";
 
 export const VIEWS = ["Builder", "Split", "Code"] as const;
 export type View = (typeof VIEWS)[number];
@@ -26,7 +27,7 @@ interface Props {
 }
 
 export function Workbench({ view, onView, children }: Props) {
-  const hasPalette = useWorkspace((workspace) => !workspace.isReadOnly && !isTranslated(workspace));
+  const hasPalette = useWorkspace(isEditable);
   const [isPaletteOpen, setPaletteOpen] = useState(true);
   const run = useWatch((watch) => watch.run?.id);
   return (
@@ -34,7 +35,11 @@ export function Workbench({ view, onView, children }: Props) {
       {view === "Builder" && hasPalette && isPaletteOpen && <Palette />}
       <div className="stage-area">
         <div className="views">
-          {view !== "Code" && <Canvas />}
+          {view !== "Code" && (
+            <Boundary>
+              <Canvas />
+            </Boundary>
+          )}
           {view !== "Builder" && <CodeView />}
           {view === "Builder" && hasPalette && (
             <IconButton
@@ -49,7 +54,11 @@ export function Workbench({ view, onView, children }: Props) {
           {children}
         </Dock>
       </div>
-      {view === "Builder" && <Inspector />}
+      {view === "Builder" && (
+        <Boundary>
+          <Inspector />
+        </Boundary>
+      )}
     </div>
   );
 }

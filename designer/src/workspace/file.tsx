@@ -4,10 +4,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { api, Problem } from "../api/client";
 import { flowsQuery, queries, REFRESH } from "../api/queries";
-import type { Catalog, File } from "../api/schema";
+import type { Catalog, Diagnostic, File, Flow } from "../api/schema";
 import { forEditing, forStoring } from "../text/encoding";
 import { FormDialog, showDialog } from "../ui/Dialog";
-import { isDirty, noteChecked, open, reload, useWorkspace } from "./store";
+import { hasFile, isDirty, noteChecked, open, reload, useWorkspace } from "./store";
 
 const CHECK_DELAY = 250;
 
@@ -30,9 +30,30 @@ function keepUnsaved(): void {
   else forgetUnsaved(stored.file);
 }
 
-export async function openFile(catalog: Catalog, file: string, signal: AbortSignal): Promise<File> {
+function unlessMissing(error: unknown): undefined {
+  if (!(error instanceof Problem && error.status === 404)) throw error;
+}
+
+/** A version of a flow as the server holds it, which cannot be edited. */
+export function openServed(catalog: Catalog, flow: Flow, diagnostics: Diagnostic[]): void {
+  const { id, file, source: text, translation } = flow;
+  open(catalog, { file, text, revision: "" }, { flow: id, text, translation, diagnostics }, true);
+}
+
+/** A flow of a zipped or uploaded package has no file of its own. */
+async function openPacked(catalog: Catalog, file: string, signal: AbortSignal): Promise<null> {
+  const served = (await api.flows()).flows.find((flow) => flow.file === file);
+  if (!served) throw new Error(`There is no flow file \`${file}\`.`);
+  const flow = await api.flow(served.id);
+  signal.throwIfAborted();
+  openServed(catalog, flow, flow.diagnostics);
+  return null;
+}
+
+export async function openFile(catalog: Catalog, file: string, signal: AbortSignal): Promise<File | null> {
   const unsaved: Unsaved | null = JSON.parse(sessionStorage.getItem(unsavedKey(file)) ?? "null");
-  const stored = unsaved?.stored ?? (await api.readFile(file));
+  const stored = unsaved?.stored ?? (await api.readFile(file).catch(unlessMissing));
+  if (!stored) return openPacked(catalog, file, signal);
   const text = unsaved?.text ?? forEditing(stored.text);
   const checked = await api.check(file, text);
   signal.throwIfAborted();
@@ -58,6 +79,7 @@ export function useFile(file: string): void {
 
   useQuery({
     queryKey: ["follow", file],
+    enabled: useWorkspace(hasFile),
     refetchInterval: REFRESH,
     async queryFn({ signal }) {
       const known = useWorkspace.getState().stored;
@@ -106,9 +128,8 @@ export async function save(): Promise<boolean> {
     return true;
   } catch (error) {
     if (!(error instanceof Problem && error.status === 409)) throw error;
-    const unlessGone = (error: unknown) =>
-      error instanceof Problem && error.status === 404 ? undefined : Promise.reject(error);
-    showDialog(<Conflict theirs={await api.readFile(workspace.stored.file).catch(unlessGone)} />);
+
+    showDialog(<Conflict theirs={await api.readFile(workspace.stored.file).catch(unlessMissing)} />);
     return false;
   }
 }

@@ -53,18 +53,8 @@ const { getState: current, setState: update } = useWorkspace;
 
 export function open(catalog: Catalog, stored: File, checked: Workspace["checked"], isReadOnly: boolean): void {
   const sets = { folded: new Set<string>(), doomed: new Set<string>(), breakpoints: new Set<string>() };
-  const history = { past: [], future: [], typedAt: 0 };
-  update({
-    ...sets,
-    ...history,
-    catalog,
-    stored,
-    isReadOnly,
-    text: checked.text,
-    selected: ROOT,
-    pointedAt: undefined,
-  });
-  update({ outline: undefined });
+  const view = { ...sets, selected: ROOT, pointedAt: undefined, outline: undefined };
+  update({ ...view, catalog, stored, checked, isReadOnly, text: checked.text, past: [], future: [], typedAt: 0 });
   draw(parse(checked.translation ?? checked.text));
   noteChecked(checked);
 }
@@ -77,13 +67,21 @@ export function isTranslated({ checked }: Workspace): boolean {
   return checked.translation !== null;
 }
 
+export function hasFile({ stored }: Workspace): boolean {
+  return stored.revision !== "";
+}
+
 export function isDirty({ text, stored, isReadOnly }: Workspace): boolean {
   return !isReadOnly && text !== forEditing(stored.text);
 }
 
-/** Whether the diagram and its panels may change the text. */
+export function isEditable(workspace: Workspace): boolean {
+  return !workspace.isReadOnly && !isTranslated(workspace);
+}
+
+/** Whether the diagram and its panels may change the text now. */
 export function canBuild(workspace: Workspace): boolean {
-  return !workspace.isReadOnly && !isTranslated(workspace) && !workspace.tree.error;
+  return isEditable(workspace) && !workspace.tree.error;
 }
 
 export function selectedPart({ outline, selected }: Workspace): Part | undefined {
@@ -92,9 +90,9 @@ export function selectedPart({ outline, selected }: Workspace): Part | undefined
 
 export function noteChecked(checked: Workspace["checked"]): void {
   if (checked.text !== current().text) return;
-  // A vendor's file that is malformed for the moment is not recognised as one.
-  const isUnreadable = current().checked?.translation && parse(checked.text).error && current().past.length > 0;
-  const translation = isUnreadable ? current().checked.translation : checked.translation;
+  // A circuit that is malformed for the moment is not recognised as one.
+  const before = current().checked.translation;
+  const translation = checked.translation ?? (before !== null && parse(checked.text).error ? before : null);
   if (current().tree.text !== (translation ?? checked.text)) draw(parse(translation ?? checked.text));
   const { outline, tree } = current();
   const position = positionsIn(checked.text);

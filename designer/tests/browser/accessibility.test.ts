@@ -19,7 +19,7 @@ test.for([
     : []),
 ] as const)(
   "axe finds no serious fault on any screen, %s and %i wide",
-  { timeout: 180_000 },
+  { timeout: 360_000 },
   async ([colorScheme, width, height]) => {
     const designer = await start(await project(), { colorScheme, viewport: { width, height } });
     const { page } = designer;

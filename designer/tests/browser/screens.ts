@@ -1,5 +1,6 @@
 // A tour of every screen, for whoever wants to look at each.
 
+import { zipSync } from "fflate";
 import { flows } from "../flows";
 import { example, type Files } from "../server";
 import type { Designer } from "./designer";
@@ -12,6 +13,25 @@ export async function project(): Promise<Files> {
     "draft.yaml": "steps:\n  - {type: invoke, service: system.http:Gett}\n",
     "parcel-broadway.flow": await example("broadway/parcel.flow"),
   };
+}
+
+export async function uploadLoans(designer: Designer): Promise<void> {
+  const names = ["deploy.xml", "loan.bpel", "loans.wsdl", "loans.xsd"];
+  const files = await Promise.all(names.map(async (name) => [name, Buffer.from(await example(`loans/${name}`))]));
+  const buffer = Buffer.from(zipSync(Object.fromEntries(files)));
+  await designer.go("/packages");
+  await designer.press("Upload a package");
+  await designer.page.getByLabel("Zip file").setInputFiles({ name: "loans.zip", mimeType: "application/zip", buffer });
+  await designer.press("Deploy");
+  await designer.see("loans:Loan");
+}
+
+/** Changes only the amount in the request that Try It has prepared. */
+export async function applyFor(designer: Designer, amount: number): Promise<void> {
+  const request = designer.page.getByLabel("Request", { exact: true });
+  await request.fill((await request.innerText()).replace(/(amount>)[^<]*/, `$1${amount}`));
+  await designer.press("Send");
+  await designer.see("See the latest run");
 }
 
 export async function tour(designer: Designer, look: (screen: string) => Promise<unknown>): Promise<void> {
@@ -60,6 +80,25 @@ export async function tour(designer: Designer, look: (screen: string) => Promise
   await designer.tab("Steps");
   await designer.see("Attempts");
   await look("run");
+
+  await uploadLoans(designer);
+  await look("package");
+  await page.getByRole("button", { name: "Try It" }).first().click();
+  await applyFor(designer, 20_000);
+  await look("try-it");
+  await page.getByRole("link", { name: "See the latest run" }).click();
+  await designer.see("Waiting", ".run-controls");
+  await look("process");
+
+  await designer.go("/flows/missing.yaml");
+  await designer.see("could not be loaded");
+  await look("failed");
+  await designer.go("/runs/queued");
+  await designer.see("No run fits");
+  await page.context().setOffline(true);
+  await designer.see("cannot be reached", ".offline");
+  await look("empty-offline");
+  await page.context().setOffline(false);
 
   await designer.go("/runs");
   await designer.see("Older");

@@ -109,7 +109,7 @@ test.each([
   expect(showData(get(parse(text).root, "a"))).toBe(typed);
 });
 
-test.each(["a\nb", "\uFEFFa\r\nb\r\n", "a\r\nb\nc\r", ""])("%j is stored as it was read", (stored) => {
+test.each(["a\nb", "\uFEFFa\r\nb\r\n", "a\rb\r", "a\r\nb\nc\r", ""])("%j is stored as it was read", (stored) => {
   expect(forStoring(forEditing(stored), stored)).toBe(stored);
 });
 

@@ -38,6 +38,17 @@ test("a stage is as tall as its children together", () => {
   ]);
 });
 
+test("states of one rank stand in the order of the text", () => {
+  const states = boxesOf(sources["onboarding.yaml"])
+    .filter(({ part }) => part.kind === "state")
+    .slice(1);
+  expect(states.toSorted((one, other) => one.x - other.x).map(({ part }) => part.name)).toEqual([
+    "Approved",
+    "Rejected",
+    "Review",
+  ]);
+});
+
 test("a folded step hides what is inside it", () => {
   expect(boxesOf(sources["paths.yaml"], new Set(['["steps",1]'])).map(({ part }) => part.type)).toEqual([
     "flow",

@@ -211,7 +211,9 @@ test("an action leaves all other lines and comments as they were", async () => {
     context.log(`${action.run} on ${JSON.stringify(action.touches[0])}\n${before.text}`);
     let after: string;
     try {
-      after = edit(before, action.run).tree.text;
+      const { tree } = edit(before, action.run);
+      after = tree.text;
+      layOut(outline(tree.root, catalog).root, new Set());
     } catch (error) {
       if (!(error instanceof Refusal) || error.message.includes("rules out")) throw error;
       outcomes.refused++;

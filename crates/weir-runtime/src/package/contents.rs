@@ -99,9 +99,12 @@ impl Contents {
         hex::encode(&hash.finalize()[..10]).into()
     }
 
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&Text, &[u8])> {
+        self.files.iter().map(|(path, bytes)| (path, &bytes[..]))
+    }
+
     pub(super) fn flow_files(&self) -> impl Iterator<Item = (&Text, &[u8])> {
-        let files = self.files.iter().map(|(path, bytes)| (path, &bytes[..]));
-        files.filter(|(path, _)| has_extension(Path::new(path.as_str()), EXTENSIONS))
+        self.files().filter(|(path, _)| has_extension(Path::new(path.as_str()), EXTENSIONS))
     }
 
     /// Leaves out every flow but the processes.

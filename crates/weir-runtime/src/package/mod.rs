@@ -14,7 +14,7 @@ use weir_value::{Text, text};
 
 pub use self::contents::Contents;
 pub use self::endpoint::{Endpoint, Inlet, fault_of};
-pub(crate) use self::places::Place;
+pub(crate) use self::places::{PACKAGES_FOLDER, Place};
 pub use self::uploads::{Packages, Rejection};
 use crate::Version;
 use crate::files::source_of;

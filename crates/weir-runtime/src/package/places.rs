@@ -12,7 +12,7 @@ use zip::ZipArchive;
 use super::{Contents, about_all};
 use crate::files::{has_extension, walk};
 
-const FOLDER: &str = "packages";
+pub(crate) const PACKAGES_FOLDER: &str = "packages";
 /// A zip that is larger is cut short, and then refused as damaged or as too large.
 const LARGEST_ZIP: u64 = 128 << 20;
 
@@ -39,7 +39,7 @@ impl Place {
         let mut places: Vec<Self> = Vec::new();
         let top = root.strip_prefix(".").unwrap_or(root);
         for path in walk(root, skipped).skip(1) {
-            let is_listed = path.parent() == Some(&top.join(FOLDER));
+            let is_listed = path.parent() == Some(&top.join(PACKAGES_FOLDER));
             let is_package = match path.is_dir() {
                 true => {
                     path.join(bpel::DESCRIPTOR).is_file()

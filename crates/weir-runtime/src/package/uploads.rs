@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tokio::sync::{Mutex, watch};
-use tokio::task::spawn_blocking;
+use tokio::task::{block_in_place, spawn_blocking};
 use weir_model::{Code, Report};
 use weir_value::{Duration, Text, Value, object, text};
 
@@ -75,6 +75,15 @@ impl Packages {
         self.0.host.set_mark(mark.clone(), upload).await?;
         self.change(&mut served, &name, Some((mark, Ok(Arc::clone(&package))))).await?;
         Ok(package)
+    }
+
+    /// The files of an upload.
+    pub async fn contents(&self, name: &Text) -> Result<Contents, Rejection> {
+        let served = self.0.served.lock().await;
+        served.require_not_in_project(name)?;
+        let (mark, _) = served.uploads.get(name).ok_or(Rejection::NoSuchPackage)?;
+        let upload = self.0.host.mark(mark).await?;
+        block_in_place(|| unzip(name, &upload)).map_err(Rejection::Broken)
     }
 
     /// Its runs go on, but no message reaches them until a package has its name again.
@@ -162,19 +171,20 @@ impl Served {
     }
 }
 
+fn unreadable(name: &str, cause: impl std::fmt::Display) -> Vec<Report> {
+    vec![about_all(name, Code::Syntax, text!("the package cannot be read: {cause}"))]
+}
+
+fn unzip(name: &str, upload: &Value) -> Result<Contents, Vec<Report>> {
+    let zip = if let Some(Value::Bytes(zip)) = upload.get("zip") { &zip[..] } else { &[] };
+    Contents::from_zip(zip).map_err(|error| unreadable(name, error))
+}
+
 async fn build(name: Text, upload: Value) -> Built {
     let folder = name.clone();
-    let unreadable = move |cause: &dyn std::fmt::Display| {
-        vec![about_all(&folder, Code::Syntax, text!("the package cannot be read: {cause}"))]
+    let work = move || {
+        let package = Package::build(&name, &name, &unzip(&name, &upload)?)?;
+        Ok(Arc::new(Package { is_open: upload.get("open").is_some_and(Value::is_true), ..package }))
     };
-    let work = {
-        let unreadable = unreadable.clone();
-        move || {
-            let zip = if let Some(Value::Bytes(zip)) = upload.get("zip") { &zip[..] } else { &[] };
-            let package =
-                Package::build(&name, &name, &Contents::from_zip(zip).map_err(|error| unreadable(&error))?)?;
-            Ok(Arc::new(Package { is_open: upload.get("open").is_some_and(Value::is_true), ..package }))
-        }
-    };
-    spawn_blocking(work).await.unwrap_or_else(|panic| Err(unreadable(&panic)))
+    spawn_blocking(work).await.unwrap_or_else(|panic| Err(unreadable(&folder, panic)))
 }

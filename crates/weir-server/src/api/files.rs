@@ -30,7 +30,7 @@ fn with_editor<T>(
 }
 
 /// Returns when the change is served, so that a run which is started next has it.
-async fn change<T>(
+pub(super) async fn change<T>(
     call: &Call<'_>,
     work: impl FnOnce(Editor) -> std::result::Result<T, EditError>,
 ) -> Result<T> {

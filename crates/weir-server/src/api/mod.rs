@@ -62,6 +62,7 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
         "listPackages" => packages::list(&call),
         "getPackage" => packages::get(&call),
         "deployPackage" => packages::deploy(call).await,
+        "convertPackage" => packages::convert(call).await,
         "removePackage" => packages::remove(call).await,
         "sampleRequest" => packages::sample(&call),
         "followEvents" => events(&call),

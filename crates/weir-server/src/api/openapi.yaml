@@ -335,6 +335,15 @@ paths:
           content: {application/json: {schema: {type: object, required: [name], properties: {name: {type: string}}}}}
         default: *problem
 
+  /api/v1/packages/{package}/convert:
+    post:
+      operationId: convertPackage
+      summary: Moves an uploaded package to `packages` in the project, with its processes as Weir flows
+      parameters: [*packageName]
+      responses:
+        "200": {description: It is served from there., content: *package}
+        default: *problem
+
   /api/v1/packages/{package}/samples/{service}/{operation}:
     get:
       operationId: sampleRequest

@@ -9,7 +9,7 @@ use weir_value::{List, Text, Value, object, text};
 use weir_xml::Style;
 
 use super::call::must_be;
-use super::{Call, flows, ok};
+use super::{Call, files, flows, ok};
 use crate::problem::{Problem, Result};
 use crate::{response, soap, views};
 
@@ -44,6 +44,15 @@ pub(super) async fn remove(call: Call<'_>) -> Result {
     ok(&removed)
 }
 
+/// The project's package hides the upload, so the endpoints answer throughout.
+pub(super) async fn convert(call: Call<'_>) -> Result {
+    let (packages, name) = (call.app.packages.clone(), call.required("package")?);
+    let contents = packages.contents(&name).await.map_err(|rejection| refuse(&call, rejection))?;
+    files::change(&call, |editor| editor.unpack(&name, &contents)).await?;
+    to_the_end(&call, async move { packages.remove(&name).await }).await?;
+    get(&call)
+}
+
 /// A change is not left half made when its client goes away, and is served before its client hears of it.
 async fn to_the_end<T: Send + 'static>(
     call: &Call<'_>,
@@ -51,11 +60,15 @@ async fn to_the_end<T: Send + 'static>(
 ) -> Result<T> {
     let changed = tokio::spawn(change).await.map_err(|_| weir_runtime::Refusal::Stopping)?;
     call.app.deploy();
-    changed.map_err(|rejection| match rejection {
+    changed.map_err(|rejection| refuse(call, rejection))
+}
+
+fn refuse(call: &Call<'_>, rejection: Rejection) -> Problem {
+    match rejection {
         Rejection::Broken(reports) => broken(call, &reports),
         Rejection::NoSuchPackage => unknown(call),
         Rejection::Refused(refusal) => refusal.into(),
-    })
+    }
 }
 
 pub(super) fn sample(call: &Call<'_>) -> Result {

@@ -94,6 +94,8 @@ steps: []";
         ("get", "/api/v1/packages/{package}", "", ""),
         ("get", "/api/v1/packages/{package}/samples/{service}/{operation}", "", ""),
         ("delete", "/api/v1/packages/{package}", "", ""),
+        ("post", "/api/v1/packages", "?name=desk", ""),
+        ("post", "/api/v1/packages/{package}/convert", "", ""),
     ] {
         let path = pattern.replace("{flow}", "hr:Approve").replace("{run}", run).replace("{name}", "other");
         let path = path.replace("{package}", "desk").replace("{service}/{operation}", "Desk/ask");
