@@ -1,11 +1,14 @@
 //! Which step each activity becomes, and the activities that only order others.
 
-use weir_model::step::{self as steps, Branch, Exit, ExitFrom, Kind, Map, Parallel, Repeat, Sequence, Wait};
+use weir_model::step::{
+    self as steps, Branch, Exit, ExitFrom, Kind, Map, Parallel, Repeat, Scope, Sequence, Wait,
+};
 use weir_model::{Duration, Entries, Expression, Step, Template};
 use weir_value::{Text, text};
 use weir_xml::Node;
 
 use super::element::{Element, own_text};
+use super::faults::fatal_catch;
 use super::links::Link;
 use super::names::Sort;
 use super::scope::Parts;
@@ -67,7 +70,14 @@ impl<'a> Translator<'a, '_> {
     }
 
     fn flow(&mut self, node: Node<'a>) -> Parallel {
-        let steps = self.body(node);
+        // A fault that exits must do so before it terminates the other branches, which would run their handlers.
+        let guarded = |branch| match fatal_catch(node) {
+            Some(fatal) => {
+                step(Scope { steps: vec![branch], catches: vec![fatal], ..Scope::default() }, node)
+            }
+            None => branch,
+        };
+        let steps = self.body(node).into_iter().map(guarded).collect();
         let links = self.links.by_flow.remove(&node).unwrap_or_default().into_iter().map(
             |Link { declaration, from, to }| steps::Link {
                 name: declaration.map(|link| name(self.words.word(Sort::Link, link.word("name")), link)),

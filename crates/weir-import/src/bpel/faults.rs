@@ -65,6 +65,15 @@ fn codes(faults: &[&str], node: Node<'_>) -> Option<Vec<weir_model::Name>> {
     Some(faults.iter().chain(others).map(|&code| name(code, node)).collect())
 }
 
+/// The handler for `exitOnStandardFault`, if that holds at `node`.
+pub(super) fn fatal_catch(node: Node<'_>) -> Option<Catch> {
+    node.lineage().find_map(|outer| outer.flag("exitOnStandardFault"))?.then(|| Catch {
+        on: codes(&FATAL, node),
+        steps: vec![step(exit("the process has exited on a standard fault", node), node)],
+        ..Catch::default()
+    })
+}
+
 /// An expression that fails.
 pub(super) fn failing(code: &str, message: &str) -> Text {
     text!("fail({}, {})", quoted(code), quoted(message))
@@ -86,11 +95,11 @@ impl<'a> Translator<'a, '_> {
             return Some(Throw { code, ..Throw::default() });
         };
         let variable = self.variable(node, variable)?;
-        let value = variable.whole();
         let data = match &variable.of_type {
-            Type::Message(message) => message_data(message, &value),
+            Type::Message(message) => message_data(message, &variable.whole()),
             Type::Single(form) => {
                 let (kind, declared) = form.subject();
+                let value = self.slot(node, &variable, "")?.element();
                 text!("{{{kind}: {}, parts: {{value: {value}}}}}", quoted(&declared.to_string()))
             }
         };
@@ -139,13 +148,7 @@ impl<'a> Translator<'a, '_> {
             steps.push(step(Throw::default(), scope));
             catches.push(Catch { steps, ..Catch::default() });
         }
-        let exits = scope.lineage().find_map(|outer| outer.flag("exitOnStandardFault")) == Some(true);
-        let fatal = Catch {
-            on: codes(&FATAL, scope),
-            steps: vec![step(exit("the process has exited on a standard fault", scope), scope)],
-            ..Catch::default()
-        };
-        exits.then_some(fatal).into_iter().chain(catches).collect()
+        fatal_catch(scope).into_iter().chain(catches).collect()
     }
 
     fn catch(&mut self, handler: Node<'a>) -> Option<Catch> {

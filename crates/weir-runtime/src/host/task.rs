@@ -163,7 +163,8 @@ impl Task {
         turn
     }
 
-    /// Stops at one that was sent after a timer had run out, since that has to fire first.
+    /// Stops at one that was sent after a timer had run out, since that has to fire first. Stops after one
+    /// that came by key too: the run may then wait for another that has been kept, and is older than the next.
     fn open_letters(&mut self) {
         let Some(journal) = &mut self.journal else { return };
         while let Some(Letter { number, signal, data, subscription, .. }) =
@@ -185,6 +186,9 @@ impl Task {
             };
             self.run.deliver(self.version.program(), event, &mut self.effects);
             journal.note_letter_taken(number);
+            if subscription.is_some() {
+                break;
+            }
         }
     }
 
