@@ -62,7 +62,11 @@ impl Retry {
             other => return Ok(end(machine, &retries, other)),
         };
         let filters = self.policies.iter().map(|policy| &policy.filter);
-        let Some(position) = ErrorFilter::first(filters, machine, &failure)? else {
+        // A `when` sees the attempt that has failed.
+        machine.push(Progress::Retry(Attempts { retries: retries.clone(), is_pausing }));
+        let covering = ErrorFilter::first(filters, machine, &failure);
+        machine.fiber.frames.pop();
+        let Some(position) = covering? else {
             return Ok(end(machine, &retries, Outcome::Failed(failure)));
         };
         let policy = &self.policies[position];

@@ -56,3 +56,8 @@ a policy covers an error only if both on and when hold:
     - {call: a, fail: "http.50${$$.step.attempt}", retry: [{count: 9, on: other, when: 1 / 0}, {count: 9, on: http.5xx, when: $$.error.code != 'http.503'}]}
   does: [a, a, a]
   fails: http.503
+
+when sees the attempt that has failed:
+  steps: [{call: a, fail: busy, retry: {count: 9, when: $$.step.attempt < 2}}]
+  does: [a, a]
+  fails: busy
