@@ -182,7 +182,7 @@ impl<'t> Machine<'t> {
     }
 
     /// Evaluates as if a frame with `progress` were on the stack.
-    pub(crate) fn with_frame<T>(&mut self, progress: Progress, evaluate: impl FnOnce(&Self) -> T) -> T {
+    pub(crate) fn with_frame<T>(&mut self, progress: Progress, evaluate: impl FnOnce(&mut Self) -> T) -> T {
         self.push(progress);
         let result = evaluate(self);
         self.fiber.frames.pop();

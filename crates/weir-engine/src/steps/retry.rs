@@ -38,7 +38,7 @@ pub(crate) struct Attempts {
 impl Attempts {
     /// From 1.
     pub(crate) fn current(&self) -> u64 {
-        1 + self.retries.iter().copied().map(u64::from).sum::<u64>()
+        1 + total(&self.retries)
     }
 }
 
@@ -63,9 +63,8 @@ impl Retry {
         };
         let filters = self.policies.iter().map(|policy| &policy.filter);
         // A `when` sees the attempt that has failed.
-        machine.push(Progress::Retry(Attempts { retries: retries.clone(), is_pausing }));
-        let covering = ErrorFilter::first(filters, machine, &failure);
-        machine.fiber.frames.pop();
+        let failed = Progress::Retry(Attempts { retries: retries.clone(), is_pausing });
+        let covering = machine.with_frame(failed, |machine| ErrorFilter::first(filters, machine, &failure));
         let Some(position) = covering? else {
             return Ok(end(machine, &retries, Outcome::Failed(failure)));
         };
@@ -83,8 +82,12 @@ impl Retry {
     }
 }
 
+fn total(retries: &[u32]) -> u64 {
+    retries.iter().copied().map(u64::from).sum()
+}
+
 fn end(machine: &mut Machine<'_>, retries: &[u32], outcome: Outcome) -> Next {
-    let total: u64 = retries.iter().copied().map(u64::from).sum();
+    let total = total(retries);
     if total > 0 {
         machine.note_detail("retries", |_| total.into());
     }
