@@ -2,7 +2,7 @@
 
 use weir_value::{Number, Text};
 
-use crate::{Content, Node, Outline, Report, Span, Spanned};
+use crate::{Content, Node, Outline, Report, Span, Spanned, Variants};
 
 /// Something that a file can hold under a key.
 pub trait Field: Default + PartialEq {
@@ -34,6 +34,10 @@ pub enum Shape {
     /// A mapping whose keys are the user's.
     Entries(Box<Self>),
     Record(&'static Outline),
+    /// A mapping whose `type` says which record it is.
+    Tagged(Variants),
+    /// Text, or where to find it: see [`Given`](crate::connection::Given).
+    Given,
     Step,
     /// A step with the keys of [`Pacing`](crate::step::Pacing).
     Component,

@@ -4,10 +4,12 @@
 //! Reading never stops at a mistake: it notes a [`Diagnostic`] and goes on with a placeholder.
 
 mod catalog;
+pub mod connection;
 mod diagnostic;
 pub mod document;
 mod field;
 mod flow;
+mod overlay;
 mod quantity;
 mod record;
 pub mod schema;
@@ -15,10 +17,12 @@ mod session;
 pub mod settings;
 mod source;
 pub mod step;
+mod tagged;
 mod trigger;
 mod types;
 
 pub use catalog::{Callee, Catalog, Input, Origin, Output, Service};
+pub use connection::Connection;
 pub use diagnostic::{Code, Diagnostic, Report, Severity};
 pub use document::{Content, Node};
 pub use field::{Count, Duration, Entries, Expression, Field, Name, OneOrMore, Shape, Template};
@@ -29,6 +33,7 @@ pub use session::{BadRecord, Decode, Encode, Order, Role, Session};
 pub use settings::Settings;
 pub use source::{Source, Span, Spanned};
 pub use step::Step;
+pub use tagged::{Tag, Variant, Variants};
 pub use trigger::{
     Intake, Missed, Overflow, Respond, RouteClash, RouteOwners, Schedule, Trigger, TriggerKind,
 };

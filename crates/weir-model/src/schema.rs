@@ -2,8 +2,9 @@
 
 use weir_value::{List, Object, Value, object};
 
+use crate::connection::Elsewhere;
 use crate::step::{Common, Pacing, TYPES};
-use crate::{Flow, Member, Outline, Service, Shape};
+use crate::{Flow, Member, Outline, Service, Shape, Tag};
 
 pub fn flow_schema(services: &[&Service]) -> Value {
     let mut schema = Object::from_iter([
@@ -93,6 +94,13 @@ fn shape(accepted: &Shape) -> Object {
         Shape::List(item) => with(of_types(&["array"]), "items", item),
         Shape::Entries(value) => with(of_types(&["object"]), "additionalProperties", value),
         Shape::Record(outline) => record(&[outline]),
+        Shape::Tagged(variants) => {
+            let variant = |(name, outline): &(&str, &Outline)| {
+                when("type", name, record(&[Tag::OUTLINE, outline]).into())
+            };
+            Object::from_iter([("allOf", variants.iter().map(variant).collect::<List>())])
+        }
+        Shape::Given => shape(&Shape::Either(Box::new([Shape::Text, Shape::Record(Elsewhere::OUTLINE)]))),
         Shape::Either(shapes) => Object::from_iter([("anyOf", shapes.iter().map(shape).collect::<List>())]),
         Shape::Component => Object::from_iter([("$ref", "#/definitions/component")]),
         Shape::Step => Object::from_iter([("$ref", "#/definitions/step")]),

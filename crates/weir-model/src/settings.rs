@@ -2,16 +2,21 @@
 
 use weir_value::{Duration, Value, text};
 
+use crate::overlay::overlay;
 use crate::record::{choice, record};
-use crate::{Amount, Code, Content, Entries, Field, Name, Node, Period, Report, Shape, Size, document};
+use crate::{
+    Amount, Code, Connection, Content, Entries, Field, Name, Node, Period, Report, Shape, Size, document,
+};
 
 record! {
     /// What all flows of a project share.
     pub struct Settings {
         /// Constants, which flows read as `$$.vars.NAME`.
         optional "vars" => vars: Entries<Node>,
-        /// Not supported.
-        optional "connections" => connections: Option<Node>,
+        /// The outside systems that flows may name.
+        optional "connections" => connections: Entries<Connection>,
+        /// For each value that `WEIR_ENV` may have: the keys of this file that are different there.
+        optional "environments" => environments: Entries<Node>,
         /// How [`weir serve`](server.md) listens.
         optional "server" => server: Server,
         /// What a server takes on at most.
@@ -111,12 +116,26 @@ impl Field for Retention {
 }
 
 impl Settings {
-    pub fn parse(report: &mut Report) -> Self {
-        let root = document::parse(report).filter(|root| !root.is_null());
-        let settings = root.map(|root| Self::read(&root, report)).unwrap_or_default();
-        if let Some(connections) = &settings.connections {
-            report.add(Code::Unsupported, connections.span, "`connections` are not supported");
+    /// The settings for `environment`. Those of all the others are checked too.
+    pub fn parse(report: &mut Report, environment: Option<&str>) -> Self {
+        let Some(root) = document::parse(report).filter(|root| !root.is_null()) else {
+            return Self::default();
+        };
+        let common = Self::checked(&root, report);
+        let mut chosen = None;
+        for (name, changes) in common.environments.iter() {
+            let settings = Self::checked(&overlay(&root, changes), report);
+            chosen = chosen.or((environment == Some(name)).then_some(settings));
         }
+        if let (Some(wanted), None, [(first, _), ..]) = (environment, &chosen, &common.environments[..]) {
+            let message = text!("WEIR_ENV is `{wanted}`, which is not among the environments");
+            report.add(Code::UnknownChoice, first.span, message).suggest(wanted, common.environments.names());
+        }
+        Self { environments: Entries::default(), ..chosen.unwrap_or(common) }
+    }
+
+    fn checked(root: &Node, report: &mut Report) -> Self {
+        let settings = Self::read(root, report);
         let origins = settings.server.cors.iter().flat_map(|cors| &cors.origins);
         for origin in origins.filter(|origin| origin.value != "*" && !is_origin(origin)) {
             report
@@ -134,7 +153,7 @@ impl Settings {
 
     /// The part that a server reads only when it starts.
     pub fn of_server(&self) -> Value {
-        Self { vars: Entries::default(), connections: None, ..self.clone() }.write().to_value()
+        Self { vars: Entries::default(), connections: Entries::default(), ..self.clone() }.write().to_value()
     }
 
     pub fn vars(&self) -> Value {

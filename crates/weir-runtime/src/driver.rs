@@ -74,6 +74,10 @@ impl Driver {
         }
     }
 
+    pub fn services(&self) -> &Services {
+        &self.services
+    }
+
     /// `signals` are all that the run will get. If it comes to wait for any other, it is cancelled.
     pub fn run(
         &mut self,

@@ -10,6 +10,8 @@ use weir_value::{Text, Value};
 
 use crate::files::{SETTINGS_FILE, flow_files_outside, read_flow, read_source, unreadable};
 
+/// The variable that picks one of the `environments` in `weir.yaml`.
+const ENVIRONMENT: &str = "WEIR_ENV";
 const FLOWS_FOLDER: &str = "flows";
 
 pub struct Project {
@@ -45,7 +47,9 @@ impl Project {
     pub fn open(root: PathBuf) -> io::Result<Self> {
         let path = root.strip_prefix(".").unwrap_or(&root).join(SETTINGS_FILE);
         let mut settings_report = path.is_file().then(|| read_source(&path)).transpose()?;
-        let settings = settings_report.as_mut().filter(|report| !report.has_errors()).map(Settings::parse);
+        let environment = std::env::var(ENVIRONMENT).ok().filter(|name| !name.is_empty());
+        let readable = settings_report.as_mut().filter(|report| !report.has_errors());
+        let settings = readable.map(|report| Settings::parse(report, environment.as_deref()));
         let (skipped, flows, by_path) = Default::default();
         Ok(Self { root, settings: settings.unwrap_or_default(), settings_report, skipped, flows, by_path })
     }
@@ -58,6 +62,10 @@ impl Project {
     /// What is wrong with `weir.yaml`, if there is one.
     pub fn settings_report(&self) -> Option<&Report> {
         self.settings_report.as_ref()
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     pub fn settings(&self) -> &Settings {

@@ -93,12 +93,13 @@ async fn follow_edits(
     loop {
         let request = timeout(rest_after(took), requested.recv()).await.ok().flatten();
         let look = if request.is_some() { load } else { look };
-        let (root, last) = (Arc::clone(&root), Arc::clone(&loaded));
-        let looked = spawn_blocking(move || look(&root, &last)).await;
+        let (folder, last) = (Arc::clone(&root), Arc::clone(&loaded));
+        let looked = spawn_blocking(move || look(&folder, &last)).await;
         match looked.unwrap_or_else(|panic| Err(panic.into())) {
             Ok(Look::Unchanged(spent)) => (took, is_readable) = (spent, true),
             Ok(Look::Changed(next)) => {
                 if !next.is_like(&loaded) {
+                    host.services().connections().declare(&root, &next.settings.connections);
                     packages.set_project(Arc::clone(&next)).await;
                 }
                 (loaded, is_readable) = (next, true);

@@ -194,6 +194,8 @@ fn services(root: &Path, settings: &Settings, store: &Path, log: Log) -> Result<
         }
     }
     let services = Services::new(Arc::new(move |line| log.write_for_flow(line)));
+    // The runs that the host resumes at once may need them.
+    services.connections().declare(root, &settings.connections);
     let ledger = store.with_added_extension("drafts");
     let services = services.with_ledger_in(&ledger).map_err(StartError::at("use", &ledger))?;
     services.confined_to(roots).map_err(StartError::cannot("use the folders of `files.roots`"))

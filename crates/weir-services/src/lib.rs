@@ -4,6 +4,7 @@
 //! evaluates. One with effects is declared beside the function that [`Services::perform`] calls for it.
 
 mod builtin;
+pub mod connection;
 mod file;
 mod http;
 mod json;

@@ -10,6 +10,7 @@ use weir_model::{Service, Session};
 use weir_value::{Fault, Object, Result, Text, text};
 
 use crate::builtin::Builtin;
+use crate::connection::Connections;
 use crate::file::{Ledger, Roots};
 use crate::session::{self, Sessions};
 use crate::{LogLine, http, state};
@@ -19,6 +20,7 @@ use crate::{LogLine, http, state};
 #[derive(Clone)]
 pub struct Services {
     pub(crate) log: Arc<dyn Fn(&LogLine) + Send + Sync>,
+    pub(crate) connections: Arc<Connections>,
     pub(crate) http: Arc<http::Client>,
     pub(crate) roots: Roots,
     pub(crate) sessions: Arc<Sessions>,
@@ -61,6 +63,7 @@ impl Services {
     pub fn new(log: Arc<dyn Fn(&LogLine) + Send + Sync>) -> Self {
         Self {
             log,
+            connections: Arc::default(),
             http: Arc::default(),
             roots: Roots::default(),
             sessions: Arc::default(),
@@ -98,6 +101,10 @@ impl Services {
     /// Where a file service would look for `written`, if it may.
     pub fn locate(&self, written: &Path) -> io::Result<PathBuf> {
         self.roots.admit(written)
+    }
+
+    pub fn connections(&self) -> &Arc<Connections> {
+        &self.connections
     }
 
     pub fn log(&self, line: &LogLine) {

@@ -41,29 +41,41 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn execute(self) -> Result<(), Stop> {
+        let project = self.open_project()?;
         if super::is_zip(&self.flow) {
-            return self.run_from_message(&super::open_package(&self.flow, Some("package"))?.0.endpoints);
+            let (package, _) = super::open_package(&self.flow, Some("package"))?;
+            return self.run_from_message(&project, &package.endpoints);
         }
-        let program = self.compile()?;
+        let program = self.compile(&project)?;
         let is_soap =
             |file: &FlowFile| file.flow.triggers.iter().any(|trigger| trigger.kind == TriggerKind::Soap);
         if !program.files().next().is_some_and(|(file, _)| is_soap(file)) {
             let input = self.input.as_deref().map_or(Ok(Object::new().into()), input::read)?;
-            return self.run(&program, input, None);
+            return self.run(&project, &program, input, None);
         }
         let version = Arc::new(Version::new(program));
         let mut report = Report::new(Arc::clone(version.file().source()));
         let endpoints = Endpoint::beside(&version, &mut report);
         render::report(&report);
-        if report.has_errors() { Err(Stop::Refused(None)) } else { self.run_from_message(&endpoints) }
+        if report.has_errors() {
+            Err(Stop::Refused(None))
+        } else {
+            self.run_from_message(&project, &endpoints)
+        }
     }
 
-    fn run_from_message(&self, endpoints: &soap::Endpoints) -> Result<(), Stop> {
+    fn run_from_message(&self, project: &Project, endpoints: &soap::Endpoints) -> Result<(), Stop> {
         let (inlet, signal) = soap::read(endpoints, self.input.as_deref())?;
-        self.run(inlet.version.program(), Object::new().into(), Some((inlet, signal)))
+        self.run(project, inlet.version.program(), Object::new().into(), Some((inlet, signal)))
     }
 
-    fn run(&self, program: &Program, input: Value, message: Option<(&Inlet, Signal)>) -> Result<(), Stop> {
+    fn run(
+        &self,
+        project: &Project,
+        program: &Program,
+        input: Value,
+        message: Option<(&Inlet, Signal)>,
+    ) -> Result<(), Stop> {
         let (inlet, first) = message.unzip();
         let signals = first.map(Ok).into_iter().chain(self.signals.iter().map(|signal| read_signal(signal)));
         let signals = signals.collect::<Result<_, _>>()?;
@@ -73,6 +85,7 @@ impl Run {
 
         let mut driver =
             Driver::new(Arc::new(render::log_line), super::flag_signals().map_err(Stop::failed)?);
+        driver.services().connections().declare(project.root(), &project.settings().connections);
         let ending = driver.run(program, input, signals, &mut console).map_err(Stop::failed)?;
         render::status("");
         let traced = console.trace.map_or(Ok(()), TraceFile::finish);
@@ -102,25 +115,25 @@ impl Run {
         TraceFile::create(path).map_err(Stop::cannot("write", path))
     }
 
-    fn compile(&self) -> Result<Program, Stop> {
+    fn open_project(&self) -> Result<Project, Stop> {
         if self.flow.is_dir() {
             return Err(Stop::refused(format_args!(
                 "{} is a folder; name a flow file in it",
                 self.flow.display()
             )));
         }
-        let is_file = self.flow.exists();
-        let home = self.flow.parent().filter(|_| is_file).unwrap_or(Path::new("."));
+        let home = self.flow.parent().filter(|_| self.flow.exists()).unwrap_or(Path::new("."));
         let root =
             self.project.clone().map_or_else(|| Project::root_of(home), |root| root.read_dir().map(|_| root));
-        let project = root
-            .and_then(Project::open)
-            .map_err(Stop::cannot("open", self.project.as_deref().unwrap_or(home)))?;
-        let file = match is_file {
+        root.and_then(Project::open).map_err(Stop::cannot("open", self.project.as_deref().unwrap_or(home)))
+    }
+
+    fn compile(&self, project: &Project) -> Result<Program, Stop> {
+        let file = match self.flow.exists() {
             true => Arc::new(weir_runtime::read_flow(&self.flow).map_err(Stop::cannot("read", &self.flow))?),
-            false => find_by_id(&project, &self.flow.to_string_lossy())?,
+            false => find_by_id(project, &self.flow.to_string_lossy())?,
         };
-        let compiled = weir_engine::compile(file, &project);
+        let compiled = weir_engine::compile(file, project);
         project.settings_report().into_iter().chain(&compiled.reports).for_each(render::report);
         let are_settings_sound = !project.settings_report().is_some_and(Report::has_errors);
         compiled.program.filter(|_| are_settings_sound).ok_or(Stop::Refused(None))

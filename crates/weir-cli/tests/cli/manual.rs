@@ -22,6 +22,7 @@ Every key of a flow file. [Flows](flows.md) explains how they work together. A `
 | template | Text in which each `${...}` is [evaluated](expressions.md#templates) |
 | data | Any value. Each text in it is a template |
 | expression | An [expression](expressions.md), which needs no `${}` |
+| secret | Text, `{env: NAME}` or `{file: PATH}` |
 | count | A whole number, or a template that gives one |
 | duration | Milliseconds, text such as `30s`, `1h 30m`, `3d` or `PT2H`, or a template that gives either |
 ";
@@ -75,6 +76,13 @@ fn inner_rows(path: &str, shape: &Shape) -> String {
     match shape {
         Shape::Record(outline) => rows(&format!("{path}."), outline),
         Shape::Component => rows(&format!("{path}."), Pacing::OUTLINE),
+        Shape::Tagged(variants) => {
+            let variant = |(name, outline): &(&str, &Outline)| {
+                let about = outline.description().replace('\n', " ");
+                format!("| `{path}.type` | **`{name}`** | {about} |\n{}", rows(&format!("{path}."), outline))
+            };
+            variants.iter().map(variant).collect()
+        }
         Shape::List(item) => inner_rows(&format!("{path}[]"), item),
         Shape::Entries(value) => inner_rows(&format!("{path}.NAME"), value),
         Shape::Either(shapes) => shapes.iter().map(|shape| inner_rows(path, shape)).collect(),
@@ -95,7 +103,8 @@ fn describe(shape: &Shape) -> String {
         Shape::Choice(words) => format!("`{}`", words.join("`, `")),
         Shape::List(item) => format!("[{}]", describe(item)),
         Shape::Entries(value) => format!("{{name: {}}}", describe(value)),
-        Shape::Record(_) => "mapping".into(),
+        Shape::Record(_) | Shape::Tagged(_) => "mapping".into(),
+        Shape::Given => "secret".into(),
         Shape::Step | Shape::Component => "step".into(),
         Shape::Either(shapes) => shapes.each_ref().map(describe).join(" or "),
     }

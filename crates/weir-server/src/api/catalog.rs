@@ -42,7 +42,7 @@ fn members(outline: &Outline) -> List {
 
 fn shape(accepted: &Shape) -> Value {
     let (kind, parts) = match accepted {
-        Shape::Data => ("data", Value::Null),
+        Shape::Data | Shape::Tagged(_) | Shape::Given => ("data", Value::Null),
         Shape::Text => ("text", Value::Null),
         Shape::Template => ("template", Value::Null),
         Shape::Expression => ("expression", Value::Null),

@@ -1,0 +1,16 @@
+//! The outside systems that `weir.yaml` names: one file for each type.
+
+mod given;
+mod sql;
+
+pub use given::{Elsewhere, Given};
+pub use sql::*;
+
+use crate::tagged::tagged;
+
+tagged! {
+    /// An outside system, with the credentials for it. Flows name it, but cannot read it.
+    pub enum Connection: "connection" {
+        "sql" => Sql,
+    }
+}

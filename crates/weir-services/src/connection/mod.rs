@@ -1,0 +1,131 @@
+//! The connections of a project. Each is opened when it is first used, and then shared by all runs.
+
+mod opening;
+mod secrets;
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use weir_model::{Connection, Entries, Field, Variant};
+use weir_value::{Fault, Result, Text, code, nearest, text};
+
+pub use self::opening::Opening;
+use self::opening::SecretFiles;
+pub use self::secrets::Secrets;
+use crate::session::lock;
+
+/// The live side of one type of connection: its pool, and whatever else its calls share.
+pub trait Connector: Sized + Send + Sync + 'static {
+    type Declared: Variant<Connection>;
+
+    /// Reads the secrets. It reaches no server, and needs no async runtime.
+    fn open(declared: &Self::Declared, opening: &mut Opening<'_>) -> Result<Self>;
+
+    /// Logs in and changes nothing. It says in a few words what it has reached.
+    fn test(&self) -> impl Future<Output = Result<Text>> + Send;
+}
+
+pub struct Connected<C> {
+    pub name: Text,
+    pub secrets: Arc<Secrets>,
+    connector: C,
+}
+
+impl<C> Deref for Connected<C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        &self.connector
+    }
+}
+
+impl<C> Connected<C> {
+    /// Every fault of a connection goes through this, which names it and hides its secrets.
+    pub fn blame(&self, fault: Fault) -> Fault {
+        blame(&self.name, &self.secrets, fault)
+    }
+}
+
+fn blame(name: &str, secrets: &Secrets, fault: Fault) -> Fault {
+    secrets.hide_in_fault(fault).within(format_args!("connection `{name}`"))
+}
+
+#[derive(Default)]
+pub struct Connections(RwLock<BTreeMap<Text, Arc<Slot>>>);
+
+struct Slot {
+    declared: Connection,
+    project: PathBuf,
+    opened: Mutex<Option<(Arc<dyn Any + Send + Sync>, SecretFiles)>>,
+}
+
+impl Connections {
+    /// Replaces them all. One that is declared as before stays open, and calls under way keep the old one.
+    pub fn declare(&self, project: &Path, declared: &Entries<Connection>) {
+        let mut slots = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let slot = |name: &Text, declared: &Connection| {
+            let is_unchanged =
+                |old: &&Arc<Slot>| old.declared.write().to_value() == declared.write().to_value();
+            slots.get(name).filter(is_unchanged).cloned().unwrap_or_else(|| {
+                Arc::new(Slot {
+                    declared: declared.clone(),
+                    project: project.into(),
+                    opened: Mutex::default(),
+                })
+            })
+        };
+        *slots = declared.iter().map(|(name, declared)| (name.value.clone(), slot(name, declared))).collect();
+    }
+
+    pub fn declaration(&self, name: &str) -> Result<Connection> {
+        self.slot(name).map(|slot| slot.declared.clone())
+    }
+
+    pub fn get<C: Connector>(&self, name: &str) -> Result<Arc<Connected<C>>> {
+        let slot = self.slot(name)?;
+        let declared = C::Declared::of(&slot.declared).ok_or_else(|| {
+            let (found, wanted) = (slot.declared.type_name(), C::Declared::TYPE);
+            Fault::input(text!("the connection `{name}` is of type {found}, not {wanted}"))
+        })?;
+        let mut opened = lock(&slot.opened);
+        if let Some((open, files)) = &mut *opened
+            && !files.have_changed()
+            && let Ok(open) = Arc::clone(open).downcast()
+        {
+            return Ok(open);
+        }
+        *opened = None;
+        let secrets = Arc::new(Secrets::default());
+        let mut opening = Opening::new(&slot.project, &secrets);
+        let connector = C::open(declared, &mut opening).map_err(|fault| blame(name, &secrets, fault))?;
+        let files = opening.into_files();
+        let open = Arc::new(Connected { name: name.into(), secrets, connector });
+        *opened = Some((Arc::clone(&open) as _, files));
+        Ok(open)
+    }
+
+    /// What the connection reaches. Needs a Tokio runtime.
+    pub async fn test(&self, name: &str) -> Result<Text> {
+        match self.slot(name)?.declared {
+            Connection::Sql(_) | Connection::Unreadable => Err(Fault::input("the connection cannot be used")),
+        }
+    }
+
+    pub async fn test_as<C: Connector>(&self, name: &str) -> Result<Text> {
+        let open = self.get::<C>(name)?;
+        let reached = open.test().await.map_err(|fault| open.blame(fault))?;
+        Ok(open.secrets.hide(&reached).into())
+    }
+
+    fn slot(&self, name: &str) -> Result<Arc<Slot>> {
+        let slots = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        slots.get(name).cloned().ok_or_else(|| {
+            let hint = nearest(name, slots.keys()).map(|known| text!("; did you mean `{known}`?"));
+            let message = text!("weir.yaml has no connection named `{name}`{}", hint.unwrap_or_default());
+            Fault::new(code::CONNECTION, message)
+        })
+    }
+}
