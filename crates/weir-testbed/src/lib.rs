@@ -1,5 +1,7 @@
 //! The servers that `.ci/servers` has started, as tests see them.
 
+#[cfg(unix)]
+mod own_postgres;
 mod relay;
 
 use std::io::Write;
@@ -9,6 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, thread};
 
+#[cfg(unix)]
+pub use own_postgres::OwnPostgres;
 pub use relay::Relay;
 
 /// What `.ci/servers` has put into `WEIR_TEST_{name}`.
