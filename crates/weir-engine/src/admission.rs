@@ -97,6 +97,16 @@ impl Program {
 }
 
 impl Run {
+    /// For a run that is made whatever its input. If its key cannot be worked out, it has the empty one.
+    pub fn slot(&mut self, program: &Program, moment: Moment<'_>) -> Option<Slot> {
+        let flow = &program[FlowId(0)];
+        let &(_, _, overflow) = flow.keys.concurrency.as_ref()?;
+        let admission = self.inspect(program, moment, |machine| {
+            machine.at(flow.root, |machine| flow.keys.evaluate(machine, None))
+        });
+        admission.map_or(Some(Slot { key: Text::new(), limit: 1, overflow }), |admission| admission.slot)
+    }
+
     /// For a run that has had no turn. `trigger` is the position of the one that starts it.
     pub fn admission(
         &mut self,

@@ -2,7 +2,7 @@
 
 use weir_model::{Input, Output, Role, Service};
 
-use crate::{Reply, Request, Services, file, http, json, math, state, string, template, utils};
+use crate::{Reply, Request, Services, file, http, json, mail, math, state, string, template, utils};
 
 static BUILTINS: &[&Builtin] = &[
     &math::ADD,
@@ -31,6 +31,7 @@ static BUILTINS: &[&Builtin] = &[
     &file::EXISTS,
     &file::MAKE_FOLDER,
     &file::unzip::UNZIP,
+    &mail::SEND,
     &state::GET,
     &state::SET,
     &utils::LOG,

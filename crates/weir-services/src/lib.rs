@@ -8,6 +8,7 @@ pub mod connection;
 mod file;
 mod http;
 mod json;
+mod mail;
 mod math;
 mod services;
 mod session;

@@ -67,6 +67,9 @@ pub trait Store: Send + Sync {
     /// Newest first.
     async fn summaries(&self, query: Query) -> Result<Vec<Summary>>;
 
+    /// How many runs of the flow have any of these statuses.
+    async fn count(&self, flow: Text, statuses: &'static [Status]) -> Result<u64>;
+
     async fn document(&self, run: RunId, document: Document) -> Result<Option<Vec<u8>>>;
 
     /// The chapters of a run's history that hold any of these steps.

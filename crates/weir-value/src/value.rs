@@ -101,6 +101,11 @@ impl Value {
         }
     }
 
+    /// The items of a list, or any other value alone; never null.
+    pub fn items(&self) -> impl Iterator<Item = &Self> {
+        self.as_list().map_or(std::slice::from_ref(self), |list| list).iter().filter_map(Self::present)
+    }
+
     /// The value as a template shows it: null is empty, and lists and objects are compact JSON.
     pub fn to_text(&self) -> Result<Text> {
         Ok(match self {

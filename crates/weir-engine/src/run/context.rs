@@ -48,7 +48,7 @@ impl Machine<'_> {
         std::iter::once((self.site().place.path.as_str(), 0)).chain(branches).chain(passes)
     }
 
-    fn step_key(&self) -> Text {
+    pub(crate) fn step_key(&self) -> Text {
         let mut hash = Sha256::new();
         for (part, number) in std::iter::once((self.run.id.as_str(), 0)).chain(self.whereabouts()) {
             hash.update((part.len() as u64).to_le_bytes());

@@ -1,14 +1,14 @@
 //! Going on from the step at which a durable run failed.
 
-use super::{Machine, Next, Run, Timer};
+use super::{Machine, Next, Run, Start, Timer};
 use crate::steps::Progress;
-use crate::{Failure, Subscription};
-use weir_value::Time;
+use crate::{Failure, Program, Subscription};
+use weir_value::{Time, Value};
 
 impl Machine<'_> {
     /// At the end of a step that has failed. If anything around it may act on the failure, that is left
     /// to be the step that failed, since its handlers may have reversed what came before.
-    pub(super) fn note_setback(&mut self, failure: &Failure) {
+    pub(crate) fn note_setback(&mut self, failure: &Failure) {
         let is_wanted = self.run.is_durable && self.run.setback.is_none() && !self.fiber.is_stopping();
         let is_fatal = || {
             self.enclosing_frames()
@@ -33,6 +33,13 @@ impl Run {
     /// For a run that has failed: the run as it can be [resumed](Self::resume), if it can.
     pub fn take_setback(&mut self) -> Option<Self> {
         self.setback.take().map(|run| *run)
+    }
+
+    /// The same run before its first step, with what started it, and so with the same step keys.
+    #[must_use]
+    pub fn start_over(self, program: &Program, input: Value) -> Self {
+        let Self { id, started: now, tracing, is_durable, trigger, request, .. } = self;
+        Self::new(program, Start { id, input, now, tracing, is_durable, trigger, request })
     }
 
     /// Gives the steps under way their whole `timeout` again, and says what the run subscribes to.

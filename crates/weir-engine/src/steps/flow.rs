@@ -39,7 +39,12 @@ pub(crate) fn compile_flow(compiler: &mut Compiler<'_, '_>, flow: &weir_model::F
 
 impl Flow {
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
-        self.check_input(machine)?;
+        self.check_input(machine).inspect_err(|failure| {
+            // Outside every step, nothing else would keep the run for a corrected flow.
+            if machine.enclosing_frames().next().is_none() {
+                machine.note_setback(failure);
+            }
+        })?;
         let region = machine.open_region();
         machine.enter(Progress::Flow(Phase::Running(region)), self.body)
     }

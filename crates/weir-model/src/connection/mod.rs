@@ -1,9 +1,11 @@
 //! The outside systems that `weir.yaml` names: one file for each type.
 
 mod given;
+mod smtp;
 mod sql;
 
 pub use given::{Elsewhere, Given};
+pub use smtp::{MailSecurity, Smtp};
 pub use sql::*;
 
 use crate::tagged::tagged;
@@ -11,6 +13,7 @@ use crate::tagged::tagged;
 tagged! {
     /// An outside system, with the credentials for it. Flows name it, but cannot read it.
     pub enum Connection: "connection" {
+        "smtp" => Smtp,
         "sql" => Sql,
     }
 }

@@ -16,6 +16,7 @@ use super::task::{Stay, Task, status_of};
 use super::{Answer, Host, Notice, Refusal, Until};
 use crate::Version;
 
+#[derive(Clone)]
 pub struct Launch {
     pub version: Arc<Version>,
     pub input: Value,
@@ -28,6 +29,8 @@ pub struct Launch {
     pub marks: Vec<(Text, Value)>,
     /// Whether it queues even if the flow's `concurrency` would skip it. Only for a durable run.
     pub must_run: bool,
+    /// Whether wrong input makes a run that fails, and so is kept, instead of a refusal.
+    pub takes_any_input: bool,
     /// With these, even if there are none yet, the run is recorded.
     pub pauses: Option<Pauses>,
     pub until: Until,
@@ -61,6 +64,7 @@ impl Launch {
             key: Key::None,
             marks,
             must_run,
+            takes_any_input: false,
             pauses: None,
             until: Until::Recorded,
         }
@@ -73,13 +77,22 @@ impl Host {
         self.launch_with(launch, None).await
     }
 
+    /// The key under which the run would queue, if its flow has `concurrency`.
+    pub fn queue_of(&self, launch: &Launch) -> Option<Text> {
+        let (now, program) = (self.now(), launch.version.program());
+        let start =
+            Start { input: launch.input.clone(), now, trigger: launch.trigger.clone(), ..Start::default() };
+        Run::new(program, start).slot(program, Lookout::new(None).moment(now)).map(|slot| slot.key)
+    }
+
     /// A signal is there before the run's first turn, and is recorded as its input.
     pub(super) async fn launch_with(
         &self,
         launch: Launch,
         opened_by: Option<(Signal, Opening)>,
     ) -> Result<Launched, Refusal> {
-        let Launch { version, input, trigger, request, key, marks, must_run, pauses, until } = launch;
+        let Launch { version, input, trigger, request, key, marks, must_run, takes_any_input, pauses, until } =
+            launch;
         if self.0.presences.order() != Order::Work {
             return Err(Refusal::Stopping);
         }
@@ -108,8 +121,14 @@ impl Host {
         if let Some(signal) = signal {
             run.deliver(program, Event::Signalled(signal), &mut Vec::new());
         }
-        let admission = run.admission(program, Lookout::new(None).moment(now), position);
-        let Admission { idempotency_key, slot } = admission.map_err(Refusal::Input)?;
+        let Admission { idempotency_key, slot } = match takes_any_input {
+            true => {
+                Admission { idempotency_key: None, slot: run.slot(program, Lookout::new(None).moment(now)) }
+            }
+            false => {
+                run.admission(program, Lookout::new(None).moment(now), position).map_err(Refusal::Input)?
+            }
+        };
 
         let Some(mut journal) = journal else {
             let answer = self.launch_unrecorded(id, version, run, slot, until).await?;

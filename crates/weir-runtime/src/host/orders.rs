@@ -51,6 +51,15 @@ impl Host {
 
     /// Has a failed run go on from the step that failed, on its own version or on another.
     pub async fn retry(&self, id: RunId, on: Option<Arc<Version>>) -> Result<(), Refusal> {
+        self.reopen(id, on, None).await
+    }
+
+    /// Has a failed run start over, with the input that it had.
+    pub async fn replay(&self, id: RunId, on: Arc<Version>) -> Result<(), Refusal> {
+        self.reopen(id, Some(on), Some(self.run(id).await?.input)).await
+    }
+
+    async fn reopen(&self, id: RunId, on: Option<Arc<Version>>, input: Option<Value>) -> Result<(), Refusal> {
         let only_failed = || Refusal::Conflict("only a run that has failed can be retried".into());
         let (stored, old, mut run, mut shelf) = match self.load(id).await {
             Ok(loaded) if loaded.0.summary.status == Status::Failed => loaded,
@@ -66,12 +75,14 @@ impl Host {
             Err(other) => return Err(other),
         };
         let version = on.unwrap_or_else(|| Arc::clone(&old));
-        if version.id() != old.id() {
+        if let Some(input) = input {
+            run = run.start_over(version.program(), input);
+        } else if version.id() != old.id() {
             let refuse =
                 |change| Refusal::Conflict(text!("the run cannot move to the corrected flow: {change}"));
             run = run.move_to(old.program(), version.program()).map_err(refuse)?;
-            self.keep_version(&version).await?;
         }
+        self.keep_version(&version).await?;
         let mut commit = Commit::new(id, stored.sequence, self.now());
         commit.subscribed =
             run.resume(commit.now).into_iter().map(|wanted| stored_form(&wanted, &version)).collect();

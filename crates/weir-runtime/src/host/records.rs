@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use weir_engine::{Ending, StepEnded};
-use weir_store::{Document, Query, RunId, Summary};
+use weir_store::{Document, Query, RunId, Status, Summary};
 use weir_value::{Text, Value, encode, text};
 
 use super::{Answer, Host, Refusal, Until, lock};
@@ -29,6 +29,10 @@ impl Host {
     /// Newest first.
     pub async fn runs(&self, query: Query) -> Result<Vec<Summary>, Refusal> {
         Ok(self.0.store.summaries(query).await?)
+    }
+
+    pub async fn count_runs(&self, flow: &Text, statuses: &'static [Status]) -> Result<u64, Refusal> {
+        Ok(self.0.store.count(flow.clone(), statuses).await?)
     }
 
     /// The steps that have ended, each with its position.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use weir_model::{Connection, Entries, Field, Variant};
-use weir_value::{Fault, Result, Text, code, nearest, text};
+use weir_value::{Fault, Object, Result, Text, Value, code, nearest, text};
 
 pub use self::opening::Opening;
 use self::opening::SecretFiles;
@@ -107,9 +107,15 @@ impl Connections {
         Ok(open)
     }
 
+    /// The one that a call's `connection` names.
+    pub(crate) fn named_in<C: Connector>(&self, input: &Object) -> Result<Arc<Connected<C>>> {
+        self.get(input.get("connection").and_then(Value::as_str).unwrap_or_default())
+    }
+
     /// What the connection reaches. Needs a Tokio runtime.
     pub async fn test(&self, name: &str) -> Result<Text> {
         match self.slot(name)?.declared {
+            Connection::Smtp(_) => self.test_as::<crate::mail::MailServer>(name).await,
             Connection::Sql(_) | Connection::Unreadable => Err(Fault::input("the connection cannot be used")),
         }
     }

@@ -5,8 +5,6 @@ use std::ops::RangeInclusive;
 use reqwest::StatusCode;
 use weir_value::{Fault, Result, Value, text};
 
-use super::fields::items;
-
 pub(super) struct Accept(Vec<RangeInclusive<u16>>);
 
 impl Accept {
@@ -19,7 +17,7 @@ impl Accept {
                 ))
             })
         };
-        items(accept).map(read).collect::<Result<_>>().map(Self)
+        accept.items().map(read).collect::<Result<_>>().map(Self)
     }
 
     pub(super) fn allows(&self, status: StatusCode) -> bool {

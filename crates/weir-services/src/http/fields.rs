@@ -39,7 +39,7 @@ pub(super) fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue
 
 /// A list repeats its name, and null is left out.
 fn pairs<'a>(input: &str, object: &'a Object) -> Result<Vec<(&'a Text, Text)>> {
-    let each = object.iter().flat_map(|(name, value)| items(value).map(move |item| (name, item)));
+    let each = object.iter().flat_map(|(name, value)| value.items().map(move |item| (name, item)));
     each.map(|(name, item)| match item {
         Value::List(_) | Value::Object(_) => Err(Fault::input(text!(
             "`{input}.{name}` holds {}, where only text, numbers and Booleans can be sent",
@@ -48,9 +48,4 @@ fn pairs<'a>(input: &str, object: &'a Object) -> Result<Vec<(&'a Text, Text)>> {
         _ => Ok((name, item.to_text()?)),
     })
     .collect()
-}
-
-/// The items of a list, or any other value alone; never null.
-pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_list().map_or(std::slice::from_ref(value), |list| list).iter().filter_map(Value::present)
 }

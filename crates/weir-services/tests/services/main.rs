@@ -8,6 +8,7 @@ mod crawl;
 mod environment;
 mod files;
 mod log;
+mod mail;
 mod manual;
 mod records;
 mod redirects;
@@ -33,6 +34,16 @@ fn object(members: &str) -> Object {
 
 fn services() -> Services {
     Services::new(Arc::new(|line| panic!("nothing should be logged, but {line:?} was")))
+}
+
+/// With the connections of a `weir.yaml`, given as the lines below its `connections`.
+fn connected(connections: &str) -> Services {
+    let source = weir_model::Source::new("weir.yaml", &format!("connections:\n  {connections}"));
+    let mut report = weir_model::Report::new(Arc::new(source));
+    let (settings, services) = (weir_model::Settings::parse(&mut report, None), services());
+    assert!(!report.has_errors(), "{:?}", report.diagnostics());
+    services.connections().declare(".".as_ref(), &settings.connections);
+    services
 }
 
 fn request(service: &str, input: Object) -> Request {

@@ -21,7 +21,7 @@ use self::sql::Sql;
 use self::writer::Writer;
 use crate::{
     Addressee, Chapter, Claims, Commit, Committed, Created, Document, Error, Letter, NewRun, Posted, Query,
-    Result, RunId, Store, Stored, Summary,
+    Result, RunId, Status, Store, Stored, Summary,
 };
 
 const READERS: usize = 4;
@@ -120,6 +120,10 @@ impl Store for Sqlite {
 
     async fn summaries(&self, query: Query) -> Result<Vec<Summary>> {
         self.read(move |db| reading::summaries(db, &query)).await
+    }
+
+    async fn count(&self, flow: Text, statuses: &'static [Status]) -> Result<u64> {
+        self.read(move |db| reading::count(db, &flow, statuses)).await
     }
 
     async fn document(&self, run: RunId, document: Document) -> Result<Option<Vec<u8>>> {

@@ -28,6 +28,11 @@ pub(super) fn summary(db: &Connection, run: RunId) -> Result<Option<Summary>> {
     Ok(db.first(summaries!("WHERE id = ?"), [run])?.map(to_summary))
 }
 
+pub(super) fn count(db: &Connection, flow: &str, statuses: &[Status]) -> Result<u64> {
+    let sql = "SELECT count(*) FROM runs INDEXED BY runs_by_flow WHERE flow = ? AND status = ?";
+    statuses.iter().map(|&status| db.one::<u64>(sql, (flow, status)).map(Option::unwrap_or_default)).sum()
+}
+
 /// Each status is read on its own, which spares every commit an index.
 pub(super) fn summaries(db: &Connection, query: &Query) -> Result<Vec<Summary>> {
     let (before, limit) = (query.before.unwrap_or(RunId(Uuid::max())), query.limit);

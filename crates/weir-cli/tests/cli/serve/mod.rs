@@ -7,6 +7,7 @@ mod crash;
 mod editing;
 mod inspection;
 mod limits;
+mod mail;
 mod openapi;
 mod operation;
 mod routes;
@@ -149,6 +150,13 @@ impl Served {
     pub(crate) fn log(&self) -> Vec<Value> {
         let log = self.folder.read(LOG);
         log.split_inclusive('\n').filter(|line| line.ends_with('\n')).map(parse).collect()
+    }
+
+    /// In its log, its store and every other file of its folder.
+    #[track_caller]
+    pub(crate) fn assert_keeps_secret(&self, secret: &str) {
+        let found = Ended::of(&mut self.folder.command("grep", &["-rlF", "-e", secret, "."]));
+        assert_eq!(found.status, Some(1), "{found:#?}");
     }
 
     /// Gives the first line whose message has `part`.
