@@ -19,7 +19,8 @@ mod utils;
 
 pub use builtin::{SERVICES, find};
 pub use file::unzip::path_in_archive;
-pub use http::{builder as http_client, headers as http_headers, root_cause, tls_provider};
+pub use http::{builder as http_client, headers as http_headers, root_cause};
 pub use services::{Reply, Request, Services};
 pub use state::StateCall;
 pub use utils::{Level, LogLine};
+pub use weir_postgres::tls_provider;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use reqwest::Response;
 use reqwest::redirect::Policy;
-use rustls::crypto::CryptoProvider;
+use weir_postgres::tls_provider;
 use weir_value::{Fault, Object, Result, Text, code, text};
 
 use super::accept::Accept;
@@ -55,12 +55,6 @@ impl Client {
         let pool = builder().build().map_err(transport_fault)?;
         Ok(self.0.get_or_init(|| pool))
     }
-}
-
-/// The one source of cryptography for TLS, in both directions.
-pub fn tls_provider() -> CryptoProvider {
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc is a large C build")]
-    rustls::crypto::ring::default_provider()
 }
 
 /// How every HTTP client of Weir's begins. It follows no redirect by itself.

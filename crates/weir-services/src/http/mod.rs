@@ -16,7 +16,7 @@ use weir_model::{Input, Output, Type};
 use self::answer::Answer;
 use self::call::Call;
 pub(crate) use self::client::Client;
-pub use self::client::{builder, root_cause, tls_provider};
+pub use self::client::{builder, root_cause};
 pub use self::fields::headers;
 use crate::builtin::Builtin;
 use crate::{Reply, Request, Services};
