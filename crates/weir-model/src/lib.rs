@@ -35,6 +35,6 @@ pub use source::{Source, Span, Spanned};
 pub use step::Step;
 pub use tagged::{Tag, Variant, Variants};
 pub use trigger::{
-    Intake, Missed, Overflow, Respond, RouteClash, RouteOwners, Schedule, Trigger, TriggerKind,
+    Access, Auth, Intake, Missed, Overflow, Respond, RouteClash, RouteOwners, Schedule, Trigger, TriggerKind,
 };
 pub use types::{Declared, Type};

@@ -34,6 +34,8 @@ record! {
     pub struct Server {
         /// An address and a port, unless `--listen` gives them. Default: `127.0.0.1:8080`.
         optional "listen" => listen: Option<Name>,
+        /// Where people reach the server, for [approval links](approvals.md). Default: where it listens.
+        optional "publicUrl" => public_url: Option<Name>,
         /// With this, the server speaks HTTPS only.
         optional "tls" => tls: Option<Tls>,
         /// Lets the pages of other sites call the server.
@@ -136,6 +138,16 @@ impl Settings {
 
     fn checked(root: &Node, report: &mut Report) -> Self {
         let settings = Self::read(root, report);
+        if let Some(url) = settings.server.public_url.as_ref().filter(|url| !is_base_url(url)) {
+            report
+                .add(Code::WrongValue, url.span, text!("`{url}` is not an address that links can start with"))
+                .hint("write a scheme, a host and any path, such as `https://flows.example.com`");
+        }
+        for (_, connection) in settings.connections.iter() {
+            if let Connection::Webhook(webhook) = connection {
+                webhook.check(report);
+            }
+        }
         let origins = settings.server.cors.iter().flat_map(|cors| &cors.origins);
         for origin in origins.filter(|origin| origin.value != "*" && !is_origin(origin)) {
             report
@@ -195,6 +207,11 @@ impl Files {
         let default = self.roots.is_none().then_some("data");
         self.roots.iter().flatten().map(|folder| folder.as_str()).chain(default)
     }
+}
+
+fn is_base_url(text: &str) -> bool {
+    let rest = text.strip_prefix("https://").or(text.strip_prefix("http://")).unwrap_or_default();
+    !rest.is_empty() && !rest.starts_with('/') && !rest.contains(['?', '#', ' '])
 }
 
 fn is_origin(text: &str) -> bool {

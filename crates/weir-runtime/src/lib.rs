@@ -21,8 +21,8 @@ pub use driver::{Driver, Observer};
 pub use editing::{Checked, Content, EditError, Editor};
 pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};
 pub use host::{
-    Answer, Host, Key, Launch, Launched, Listener, Message, Notice, Policy, Record, Refusal, Tallies, Tally,
-    Until, status_of,
+    Answer, Host, Key, Launch, Launched, Link, Listener, Message, Notice, Policy, Record, Refusal, Standing,
+    Tallies, Tally, Until, status_of,
 };
 pub use package::{Contents, Endpoint, Inlet, Package, Packages, Rejection, fault_of};
 pub use project::Project;

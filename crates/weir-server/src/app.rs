@@ -8,6 +8,7 @@ use hyper::header::ACCEPT;
 use hyper::http::request::Parts;
 use weir_model::Trigger;
 use weir_runtime::{Host, Packages, Reloader};
+use weir_services::connection::Connections;
 
 use crate::connections::Turns;
 use crate::cors::Cors;
@@ -17,7 +18,7 @@ use crate::response::Response;
 use crate::site::Site;
 use crate::telemetry::Telemetry;
 use crate::token::Token;
-use crate::{DESIGNER_PATH, api, designer, routes, soap};
+use crate::{DESIGNER_PATH, api, approvals, designer, routes, soap};
 
 pub(crate) struct App {
     pub root: PathBuf,
@@ -26,6 +27,7 @@ pub(crate) struct App {
     pub host: Host,
     pub packages: Packages,
     pub token: Token,
+    pub connections: Arc<Connections>,
     pub cors: Option<Cors>,
     pub intake: Intake,
     pub telemetry: Arc<Telemetry>,
@@ -87,12 +89,22 @@ impl App {
         head.uri.path() == "/" && wants_page() && self.site().router.find(&head.method, "/").is_err()
     }
 
+    /// Whether it asks for something below the API's path that no flow has taken.
+    fn is_left_to_api(&self, head: &Parts) -> bool {
+        let path = head.uri.path();
+        let is_below =
+            path.strip_prefix(Trigger::API).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        is_below && self.site().router.find(&head.method, path).is_err()
+    }
+
     async fn dispatch(&self, head: &Parts, body: Unread<'_>) -> Result {
         match Trigger::reserved_for_server(head.uri.path()) {
             Some(DESIGNER_PATH) => designer::answer(head),
             // Boxed, so that a route's requests do not move the API's larger state about.
             Some(soap::ROOT) => Box::pin(soap::answer(self, head, body)).await,
+            Some(Trigger::APPROVALS) => Box::pin(approvals::answer(self, head, body)).await,
             Some(_) => Box::pin(api::answer(self, head, body)).await,
+            None if self.is_left_to_api(head) => Box::pin(api::answer(self, head, body)).await,
             None if self.is_for_front_door(head) => Ok(designer::redirect()),
             None => routes::answer(self, head, body).await,
         }

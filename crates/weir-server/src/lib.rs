@@ -3,8 +3,10 @@
 //! A request goes from its [connection](connections) to the [`App`](app::App), which hands it to a
 //! flow's [route](routes), a package's [endpoint](soap) or the [API](api). All ask the runtime's host for all that concerns runs.
 
+mod access;
 mod api;
 mod app;
+mod approvals;
 mod connections;
 mod cors;
 mod designer;

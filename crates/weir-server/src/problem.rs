@@ -49,8 +49,12 @@ impl Problem {
     }
 
     pub(crate) fn unauthorized() -> Self {
-        Self::new(StatusCode::UNAUTHORIZED, "send the server's token as `Authorization: Bearer TOKEN`")
-            .with_header(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+        Self::challenging("Bearer", "send the server's token as `Authorization: Bearer TOKEN`".into())
+    }
+
+    pub(crate) fn challenging(challenge: &'static str, detail: Text) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, detail)
+            .with_header(WWW_AUTHENTICATE, HeaderValue::from_static(challenge))
     }
 
     pub(crate) fn wrong_method<'m>(allowed: impl Iterator<Item = &'m Method>) -> Self {

@@ -92,7 +92,13 @@ impl Server {
         let _ = home.leave_address(&url);
 
         let telemetry = Arc::new(Telemetry::new(log, traces));
-        let policy = Policy { runs_in_memory: settings.limits.runs(), retention: settings.retention() };
+        let public_url = settings.server.public_url.as_ref().map(|url| url.trim_end_matches('/'));
+        let policy = Policy {
+            runs_in_memory: settings.limits.runs(),
+            retention: settings.retention(),
+            public_url: public_url.or((!address.ip().is_unspecified()).then_some(&url)).map(Into::into),
+        };
+        let connections = Arc::clone(services.connections());
         let host = Host::start(Arc::new(store), services, Arc::clone(&telemetry) as _, policy);
         let serving = Serving::start(root.clone(), host.clone(), deployment).await;
         let mut deployments = serving.deployments();
@@ -114,6 +120,7 @@ impl Server {
             packages: serving.packages().clone(),
             host,
             token,
+            connections,
             cors: settings.server.cors.as_ref().map(Cors::new),
             intake: Intake::new(settings.limits.body()),
             telemetry,

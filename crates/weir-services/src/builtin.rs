@@ -2,7 +2,9 @@
 
 use weir_model::{Input, Output, Role, Service};
 
-use crate::{Reply, Request, Services, file, http, json, mail, math, state, string, template, utils};
+use crate::{
+    Reply, Request, Services, approval, file, http, json, mail, math, state, string, template, utils,
+};
 
 static BUILTINS: &[&Builtin] = &[
     &math::ADD,
@@ -32,6 +34,7 @@ static BUILTINS: &[&Builtin] = &[
     &file::MAKE_FOLDER,
     &file::unzip::UNZIP,
     &mail::SEND,
+    &approval::LINK,
     &state::GET,
     &state::SET,
     &utils::LOG,

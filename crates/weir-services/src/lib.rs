@@ -3,6 +3,7 @@
 //! A service without effects is only a declaration: its results are formulas, which the engine
 //! evaluates. One with effects is declared beside the function that [`Services::perform`] calls for it.
 
+mod approval;
 mod builtin;
 pub mod connection;
 mod file;
@@ -16,7 +17,9 @@ mod state;
 mod string;
 mod template;
 mod utils;
+pub mod webhook;
 
+pub use approval::Question;
 pub use builtin::{SERVICES, find};
 pub use file::unzip::path_in_archive;
 pub use http::{builder as http_client, headers as http_headers, root_cause};

@@ -84,6 +84,9 @@ pub trait Store: Send + Sync {
     /// `None` removes it.
     async fn set_entry(&self, name: Text, content: Option<Vec<u8>>) -> Result<()>;
 
+    /// Sets an entry unless it is there, and gives what it holds.
+    async fn establish(&self, name: Text, content: Vec<u8>) -> Result<Vec<u8>>;
+
     /// Removes up to `most` runs that ended before `before`, and signals that have found no run since
     /// then. Says how many runs have gone.
     async fn prune(&self, before: Time, most: usize) -> Result<usize>;

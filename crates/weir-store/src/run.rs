@@ -86,12 +86,28 @@ pub struct Query {
     pub limit: usize,
 }
 
-/// What is written once for a run. The numbers are stored.
+/// What is written once for a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Document {
-    Input = 0,
-    Reply = 1,
-    Ending = 2,
+    Input,
+    Reply,
+    Ending,
+    /// Something that the run asks a person, under a number below 2^60.
+    Question(u64),
+    Answer(u64),
+}
+
+impl Document {
+    /// As it is stored.
+    pub fn number(self) -> i64 {
+        match self {
+            Self::Input => 0,
+            Self::Reply => 1,
+            Self::Ending => 2,
+            Self::Question(number) => 16 + 2 * number as i64,
+            Self::Answer(number) => 17 + 2 * number as i64,
+        }
+    }
 }
 
 /// The steps of a run's history that one commit has added.
@@ -126,6 +142,8 @@ pub struct Claims {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Addressee {
     Run(RunId),
+    /// As `Run`, unless the run has this document. The letter's data becomes that document.
+    Once(RunId, Document),
     /// The run that has waited longest for the signal under this key or, if none does, the next to do so.
     Key(Text),
     Keys(Keys),
@@ -159,6 +177,8 @@ pub enum Posted {
     Kept,
     /// It may start a run, and has to. Nothing has been written.
     Unwanted,
+    /// See [`Addressee::Once`]. Nothing has been written.
+    Repeated,
     NoSuchRun,
     Ended(Status),
     /// See [`WAITING_SIGNALS`](crate::WAITING_SIGNALS).

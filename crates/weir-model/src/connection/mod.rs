@@ -3,10 +3,12 @@
 mod given;
 mod smtp;
 mod sql;
+mod webhook;
 
 pub use given::{Elsewhere, Given};
 pub use smtp::{MailSecurity, Smtp};
 pub use sql::*;
+pub use webhook::*;
 
 use crate::tagged::tagged;
 
@@ -15,5 +17,6 @@ tagged! {
     pub enum Connection: "connection" {
         "smtp" => Smtp,
         "sql" => Sql,
+        "webhook" => Webhook,
     }
 }

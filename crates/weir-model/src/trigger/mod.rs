@@ -7,7 +7,7 @@ mod schedule;
 
 pub(crate) use check::check;
 pub use folder::Intake;
-pub use route::{RouteClash, RouteOwners};
+pub use route::{Access, Auth, RouteClash, RouteOwners};
 pub use schedule::Schedule;
 use weir_value::{Object, Text};
 
@@ -22,7 +22,8 @@ record! {
         optional "method" => method: Option<Name>,
         /// `http`: the route, in which `:name` is a parameter. `folder`: the folder.
         optional "path" => path: Option<Name>,
-        /// `http`, `soap`: `none` opens the route to all. Default: the server's token is needed.
+        /// `http`, `soap`: `none` opens the route to all, and `{connection: NAME}` to
+        /// [those who prove that they are that](webhooks.md). Default: the server's token is needed.
         optional "auth" => auth: Option<Node>,
         /// `http`: `accepted` answers as soon as the run is recorded.
         optional "respond" => respond: Respond,

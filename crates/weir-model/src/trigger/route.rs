@@ -6,16 +6,50 @@ use std::collections::btree_map::Entry;
 use weir_value::{Text, text};
 
 use super::{Trigger, TriggerKind};
-use crate::{Code, Name, Node, Report, Signature, Span};
+use crate::record::record;
+use crate::{Code, Field, Name, Node, Report, Signature, Span};
 
 /// The first is the default.
 const METHODS: [&str; 5] = ["POST", "GET", "PUT", "PATCH", "DELETE"];
 /// The server answers these itself, with all that lies below them.
-const RESERVED: [&str; 5] = ["/api/v1", "/designer", "/healthz", "/metrics", "/soap"];
+const RESERVED: [&str; 5] = [Trigger::APPROVALS, "/designer", "/healthz", "/metrics", "/soap"];
+/// Other products' projects often have their routes below `/api/v1` too, so only these are taken there.
+const RESERVED_IN_API: [&str; 12] = [
+    "/api/v1/catalog",
+    "/api/v1/connections",
+    "/api/v1/diagnostics",
+    "/api/v1/events",
+    "/api/v1/file",
+    "/api/v1/flows",
+    "/api/v1/openapi.json",
+    "/api/v1/packages",
+    "/api/v1/preview",
+    "/api/v1/routes",
+    "/api/v1/runs",
+    "/api/v1/signals",
+];
 const PARAMETERS: usize = 20;
 const PUBLIC: &str = "none";
 
+record! {
+    pub struct Auth {
+        /// The connection that has the caller's secret.
+        required "connection" => connection: Name,
+    }
+}
+
+/// Who may call a trigger.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Access {
+    Token,
+    Public,
+    Connection(Name),
+}
+
 impl Trigger {
+    pub const API: &str = "/api/v1";
+    pub const APPROVALS: &str = "/-/approvals";
+
     /// In capitals.
     pub fn http_method(&self) -> &'static str {
         self.method.as_ref().and_then(find_method).unwrap_or(METHODS[0])
@@ -46,10 +80,19 @@ impl Trigger {
     pub fn reserved_for_server(path: &str) -> Option<&'static str> {
         let is_below =
             |own: &&str| path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        RESERVED.into_iter().find(is_below)
+        let reserved: &[_] = if is_below(&Self::API) { &RESERVED_IN_API } else { &RESERVED };
+        reserved.iter().copied().find(is_below)
     }
 
-    /// Whether its route needs no token.
+    pub fn access(&self) -> Access {
+        match self.auth.as_ref().and_then(|auth| auth.get("connection")?.spelling()) {
+            Some(connection) => Access::Connection(connection),
+            None if self.is_public() => Access::Public,
+            None => Access::Token,
+        }
+    }
+
+    /// Whether its route is open to all.
     pub fn is_public(&self) -> bool {
         self.auth.as_ref().and_then(Node::spelling).is_some_and(|word| word.value == PUBLIC)
     }
@@ -105,12 +148,10 @@ pub(super) fn check(trigger: &Trigger, signature: &Signature, report: &mut Repor
 
 pub(super) fn check_auth(trigger: &Trigger, report: &mut Report) {
     match trigger.auth.as_ref().filter(|auth| !auth.is_null() && !trigger.is_public()) {
-        Some(auth) if auth.get("connection").is_some() => {
-            report
-                .add(Code::Unsupported, auth.span, "`auth` through a connection is not supported")
-                .hint("leave `auth` out to ask for the server's token");
+        Some(auth) if auth.entries().is_some() => _ = Auth::read(auth, report),
+        Some(auth) => {
+            auth.refuse("`none`, `{connection: NAME}`, or no `auth` for the server's token", report)
         }
-        Some(auth) => auth.refuse("`none`, or no `auth` for the server's token", report),
         None => {}
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 
 use tokio::task::{AbortHandle, JoinSet};
 use weir_engine::{Call, CallId, Event};
-use weir_services::{Reply, Request, Services, StateCall};
+use weir_services::{Question, Reply, Request, Services, StateCall};
 use weir_value::{Fault, Object, Result, Text, code, text};
 
 use super::Host;
@@ -40,6 +40,9 @@ impl Calls {
         self.sessions.extend(session.as_ref().map(|session| session.id));
         let reply = match (StateCall::of(&service, &input), weir_services::find(&service)) {
             (Some(call), _) => keep_state(call, host.clone(), journal),
+            _ if service == Question::SERVICE => {
+                host.ask(input, journal).unwrap_or_else(|fault| Reply::Now(Err(fault)))
+            }
             (None, Some(service)) => self.services.perform(Request {
                 service,
                 input,

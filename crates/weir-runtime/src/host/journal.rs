@@ -87,6 +87,15 @@ impl Journal {
         self.is_urgent = true;
     }
 
+    pub(super) fn run(&self) -> RunId {
+        self.next.run
+    }
+
+    pub(super) fn add_document(&mut self, document: Document, content: &Value) {
+        self.next.documents.push((document, encode(content)));
+        self.is_urgent = true;
+    }
+
     /// Null removes it.
     pub(super) fn set_entry(&mut self, name: Text, value: Value) {
         self.entries.insert(name, value);

@@ -3,6 +3,7 @@
 //! Each run that has something to do is a [task](task). One that only waits is in the store alone, until the
 //! [dispatcher](dispatch) claims it again.
 
+mod approvals;
 mod callers;
 mod calls;
 mod dispatch;
@@ -21,6 +22,7 @@ mod task;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use approvals::{Link, Standing};
 pub use callers::{Answer, Until};
 pub use inspection::{Tallies, Tally};
 pub use launch::{Key, Launch, Launched};
@@ -28,7 +30,7 @@ pub use messages::Message;
 pub use notice::{Listener, Notice};
 pub use records::Record;
 pub use task::status_of;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::{Notify, OnceCell, Semaphore};
 use weir_engine::Failure;
 use weir_services::Services;
 use weir_store::{RunId, Store};
@@ -48,11 +50,13 @@ pub struct Policy {
     pub runs_in_memory: usize,
     /// How long a run is kept after its end. `None` is for ever.
     pub retention: Option<Duration>,
+    /// What links to this host start with, if that is known.
+    pub public_url: Option<Text>,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { runs_in_memory: 10_000, retention: Some(Duration::from_hours(30 * 24)) }
+        Self { runs_in_memory: 10_000, retention: Some(Duration::from_hours(30 * 24)), public_url: None }
     }
 }
 
@@ -98,6 +102,8 @@ struct Shared {
     versions: Mutex<HashMap<Text, Arc<Version>>>,
     /// Tells the dispatcher that a run may have become due.
     stir: Notify,
+    /// The store's, which signs links.
+    link_key: OnceCell<Vec<u8>>,
 }
 
 impl Host {
@@ -121,6 +127,7 @@ impl Host {
             gates,
             versions,
             stir,
+            link_key: OnceCell::new(),
         }));
         tokio::spawn(host.clone().dispatch());
         host

@@ -39,7 +39,7 @@ impl Host {
         let posted = self.0.store.post(to, signal, data, self.now()).await?;
         match posted {
             Posted::To(run) => self.rouse(run),
-            Posted::Kept | Posted::Unwanted => {}
+            Posted::Kept | Posted::Unwanted | Posted::Repeated => {}
             Posted::NoSuchRun => return Err(Refusal::NoSuchRun),
             Posted::Ended(status) => {
                 return Err(Refusal::Conflict(text!("the run has ended as {}", status.name())));

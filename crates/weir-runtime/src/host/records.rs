@@ -111,7 +111,11 @@ impl Host {
         Ok(reply.into_iter().chain(ending).find(|answer| until.is_met_by(answer)))
     }
 
-    async fn document<T: DeserializeOwned>(&self, run: RunId, kind: Document) -> Result<Option<T>, Refusal> {
+    pub(super) async fn document<T: DeserializeOwned>(
+        &self,
+        run: RunId,
+        kind: Document,
+    ) -> Result<Option<T>, Refusal> {
         self.0.store.document(run, kind).await?.map(|content| decode(&content)).transpose()
     }
 }

@@ -35,9 +35,11 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
     let mut response = match found.value.id {
         "metrics" => Ok(metrics(app)),
         "describeApi" => ok(&DOCUMENT),
-        "describeRoutes" => {
-            ok(&routes::openapi::document(&app.site().routes, operations::shared_components()))
-        }
+        "describeRoutes" => ok(&routes::openapi::document(
+            &app.site().routes,
+            operations::shared_components(),
+            &app.connections,
+        )),
         "listFlows" => flows::list(&call),
         "getFlow" => flows::get(call).await,
         "listDiagnostics" => flows::diagnostics(&call),

@@ -54,3 +54,10 @@ fn member<'v>(value: &'v Value, name: &str) -> &'v Value {
 fn members(value: &Value) -> impl Iterator<Item = (&Text, &Value)> {
     value.as_object().into_iter().flat_map(Object::iter)
 }
+
+#[test]
+fn no_route_can_take_a_path_of_the_api() {
+    for (path, _) in members(member(&DOCUMENT, "paths")) {
+        assert!(weir_model::Trigger::reserved_for_server(path).is_some(), "{path} is not reserved");
+    }
+}

@@ -118,7 +118,7 @@ fn view(call: &Call<'_>, package: &Package) -> Value {
             "flow" => inlet.version.flow_id(),
             "oneWay" => inlet.bound.response.is_none(),
             "starts" => inlet.trigger().start,
-            "open" => soap::is_public(package, inlet),
+            "open" => soap::access(package, inlet) == weir_model::Access::Public,
         }
     };
     let endpoint = |(service, endpoint): (&Text, &Endpoint)| {

@@ -9,6 +9,7 @@ use mime::Mime;
 use weir_model::{Declared, Entries, Type};
 use weir_value::{List, Number, Object, Text, Value, json, object, text};
 
+use crate::access::Pass;
 use crate::problem::{Problem, Result};
 use crate::request;
 use crate::response::JSON;
@@ -22,10 +23,18 @@ pub(super) struct Wanted<'f>(pub Option<&'f Entries<Declared>>);
 
 impl Wanted<'_> {
     /// The query, then the body's fields over it, then the path's parameters over both.
-    pub(super) fn input(self, head: &Parts, parameters: &Params<'_, '_>, body: &[u8]) -> Result<Value> {
+    pub(super) fn input(
+        self,
+        head: &Parts,
+        parameters: &Params<'_, '_>,
+        body: &[u8],
+        pass: &Pass,
+    ) -> Result<Value> {
         let mut input = self.body_fields(head, body)?;
         if head.uri.query().is_some() {
-            let fields = std::mem::replace(&mut input, self.text_fields(request::query(head))?);
+            let is_kept_out = |(name, _): &(Text, Text)| !pass.lets_in_parameter(name);
+            let query = request::query(head).filter(|pair| !pair.as_ref().is_ok_and(is_kept_out));
+            let fields = std::mem::replace(&mut input, self.text_fields(query)?);
             fields.into_iter().for_each(|(name, value)| input.insert(name, value));
         }
         for (name, text) in parameters.iter() {
@@ -137,18 +146,13 @@ impl Format {
 }
 
 /// `$$.request`. It is stored with the run, so it holds no credentials.
-pub(super) fn describe(head: &Parts, body: &[u8]) -> Value {
+pub(super) fn describe(head: &Parts, body: &[u8], pass: &Pass) -> Value {
     let header = |name: &HeaderName| {
         let values = head.headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
         (Text::from(name.as_str()), values.collect::<Vec<_>>().join(", "))
     };
-    let headers: Object = head.headers.keys().filter(|name| !is_credential(name)).map(header).collect();
+    let headers: Object = head.headers.keys().filter(|name| pass.lets_in_header(name)).map(header).collect();
+    let headers = pass.without_secrets(headers.into());
     let body = str::from_utf8(body).map_or_else(|_| Value::Bytes(body.into()), Value::from);
     object! {"method" => head.method.as_str(), "path" => head.uri.path(), "headers" => headers, "body" => body}
-}
-
-fn is_credential(name: &HeaderName) -> bool {
-    const ENDINGS: [&str; 7] =
-        ["authorization", "cookie", "token", "secret", "password", "api-key", "apikey"];
-    ENDINGS.iter().any(|ending| name.as_str().ends_with(ending))
 }

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
 use weir_engine::Ending;
-use weir_model::{Respond, Trigger};
+use weir_model::{Access, Respond, Trigger};
 use weir_runtime::{Answer, Key, Launch, Launched, Refusal, Until, Version};
 use weir_store::RunId;
 use weir_value::{Value, code, object, text};
 
 use self::input::Wanted;
+use crate::access::Pass;
 use crate::app::App;
 use crate::problem::{Problem, Result};
 use crate::request::Unread;
@@ -26,15 +27,15 @@ pub(crate) struct Route {
     pub version: Arc<Version>,
     /// Of the trigger among the flow's.
     position: usize,
-    is_public: bool,
+    access: Access,
     /// `$$.trigger`
     described: Value,
 }
 
 impl Route {
     pub(crate) fn new(version: Arc<Version>, position: usize) -> Self {
-        let is_public = version.file().flow.triggers[position].is_public();
-        Self { version, position, is_public, described: object! {"type" => "http"} }
+        let access = version.file().flow.triggers[position].access();
+        Self { version, position, access, described: object! {"type" => "http"} }
     }
 
     pub(crate) fn trigger(&self) -> &Trigger {
@@ -54,7 +55,7 @@ impl Route {
         self.trigger().route_with(|name| text!("{{{name}}}"))
     }
 
-    fn launch(&self, input: Value, head: &Parts, body: &[u8]) -> Launch {
+    fn launch(&self, input: Value, head: &Parts, body: &[u8], pass: &Pass) -> Launch {
         let trigger = self.trigger();
         let mut launch = Launch::new(Arc::clone(&self.version), input);
         launch.trigger = self.described.clone();
@@ -63,7 +64,7 @@ impl Route {
             launch.key = Key::OfTrigger(self.position);
         }
         if self.version.program().reads_request() {
-            launch.request = input::describe(head, body);
+            launch.request = input::describe(head, body, pass);
         }
         launch
     }
@@ -90,17 +91,22 @@ impl Route {
         }
     }
 
+    /// A caller with a credential of its own is told no more than anybody else.
+    fn is_for_strangers(&self) -> bool {
+        self.access != Access::Token
+    }
+
     /// A stranger gets the run's id alone, by which the log and the API give the rest.
     fn failed(&self, run: RunId, reason: &str, error: Value) -> Problem {
-        let detail = if self.is_public { "the request could not be completed" } else { reason };
+        let detail = if self.is_for_strangers() { "the request could not be completed" } else { reason };
         let problem = Problem::new(StatusCode::INTERNAL_SERVER_ERROR, detail).with("run", views::id(run));
-        if self.is_public || error.is_null() { problem } else { problem.with("error", error) }
+        if self.is_for_strangers() || error.is_null() { problem } else { problem.with("error", error) }
     }
 
     /// Input may also be refused because a key cannot be computed from it, and that quotes the flow.
     fn refused(&self, refusal: Refusal) -> Problem {
         match refusal {
-            Refusal::Input(failure) if self.is_public && failure.fault().code() != code::INPUT => {
+            Refusal::Input(failure) if self.is_for_strangers() && failure.fault().code() != code::INPUT => {
                 Problem::bad_request("the request lacks something that this route needs")
             }
             other => other.into(),
@@ -112,12 +118,10 @@ pub(crate) async fn answer(app: &App, head: &Parts, mut body: Unread<'_>) -> Res
     let site = app.site();
     let found = site.router.find(&head.method, head.uri.path())?;
     let route = &site.routes[*found.value];
-    if !route.is_public {
-        app.token.check(&head.headers)?;
-    }
+    let pass = Pass::for_head(app, &route.access, head)?;
     let launch = {
-        let body = body.read(head).await?;
-        route.launch(route.wanted().input(head, &found.params, &body)?, head, &body)
+        let body = pass.check(app, head, body.read(head).await?)?;
+        route.launch(route.wanted().input(head, &found.params, &body, &pass)?, head, &body, &pass)
     };
     route.respond(app, app.host.launch(launch).await.map_err(|refusal| route.refused(refusal))?)
 }

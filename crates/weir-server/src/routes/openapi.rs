@@ -1,21 +1,32 @@
 //! The OpenAPI document of a project's own routes.
 
 use hyper::Method;
-use weir_model::{Declared, Entries, Respond, Type};
+use weir_model::{Access, Declared, Entries, Respond, Type};
+use weir_services::connection::Connections;
 use weir_value::{List, Object, Text, Value, object, text};
 
 use super::Route;
+use crate::access;
 use crate::response::JSON;
 
+const SCHEMES: &str = "securitySchemes";
+
 /// `components` are those of the API's own document, which has the token and the problems.
-pub(crate) fn document(routes: &[Route], components: Value) -> Value {
-    let mut paths = Object::new();
+pub(crate) fn document(routes: &[Route], components: Value, connections: &Connections) -> Value {
+    let (mut paths, mut components) = (Object::new(), components.as_object().cloned().unwrap_or_default());
+    let mut schemes = components.get(SCHEMES).and_then(Value::as_object).cloned().unwrap_or_default();
     for route in routes {
+        if let Access::Connection(name) = &route.access
+            && let Ok((proof, _)) = connections.proof_for(name)
+        {
+            schemes.insert(scheme_name(name), access::security_scheme(&proof));
+        }
         let pattern = route.pattern();
         let mut methods = paths.get(&pattern).and_then(Value::as_object).cloned().unwrap_or_default();
         methods.insert(route.method().as_str().to_lowercase(), operation(route));
         paths.insert(pattern, methods);
     }
+    components.insert(SCHEMES, schemes);
     let info = object! {"title" => "The routes of the project", "version" => "1"};
     object! {"openapi" => "3.1.0", "info" => info, "paths" => paths, "components" => components}
 }
@@ -36,7 +47,11 @@ fn operation(route: &Route) -> Value {
     let in_query = others.iter().filter(|_| !has_body).flat_map(|others| others.iter());
     parameters.extend(in_query.map(|(name, declared)| parameter(name, "query", *declared)));
 
-    let security = if route.is_public { vec![] } else { vec![object! {"token" => List::new()}] };
+    let security = match &route.access {
+        Access::Public => vec![],
+        Access::Token => vec![object! {"token" => List::new()}],
+        Access::Connection(name) => vec![Object::from_iter([(scheme_name(name), List::new())]).into()],
+    };
     let mut operation = Object::from_iter([
         ("operationId", Value::from(operation_id(route))),
         ("summary", route.version.flow_id().into()),
@@ -54,6 +69,10 @@ fn operation(route: &Route) -> Value {
         operation.insert("requestBody", object! {"required" => is_required, "content" => content});
     }
     operation.into()
+}
+
+fn scheme_name(connection: &str) -> Text {
+    text!("connection.{connection}")
 }
 
 fn operation_id(route: &Route) -> Text {

@@ -4,16 +4,19 @@ mod documents;
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use hyper::header::{CONTENT_TYPE, HOST};
 use hyper::http::request::Parts;
 use hyper::http::uri::Authority;
 use hyper::{Method, StatusCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use weir_model::Access;
 use weir_runtime::{Answer, Endpoint, Inlet, Message, Package, Refusal, fault_of};
 use weir_value::{Duration, Object, Text, text};
 use weir_xml::soap::{self, Envelope, Fault};
 use weir_xml::{ErrorKind, Xml};
 
+use crate::access::Pass;
 use crate::app::App;
 use crate::problem::{Problem, Result};
 use crate::request::{self, Unread};
@@ -29,8 +32,20 @@ pub(crate) fn path_of(package: &Package, service: &str) -> Text {
     text!("{ROOT}/{}/{}", package.name, utf8_percent_encode(service, ESCAPED))
 }
 
-pub(crate) fn is_public(package: &Package, inlet: &Inlet) -> bool {
-    package.is_open || inlet.trigger().is_public()
+/// Opening a package takes the place of the token, and not of a connection.
+pub(crate) fn access(package: &Package, inlet: &Inlet) -> Access {
+    match inlet.trigger().access() {
+        Access::Token if package.is_open => Access::Public,
+        own => own,
+    }
+}
+
+/// Those of `tried` that succeed. If none does, the first one's problem.
+fn any_of<T>(tried: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut refusal = None;
+    let passed: Vec<_> =
+        tried.filter_map(|tried| tried.map_err(|problem| _ = refusal.get_or_insert(problem)).ok()).collect();
+    if passed.is_empty() { Err(refusal.unwrap_or_else(Problem::unauthorized)) } else { Ok(passed) }
 }
 
 /// One request to an endpoint.
@@ -48,17 +63,24 @@ pub(crate) async fn answer(app: &App, head: &Parts, mut body: Unread<'_>) -> Res
             let package = site.deployment.packages.get(package)?;
             Some((package, package.endpoints.get(&request::unescape(service.as_bytes(), "path").ok()?)?))
         });
-    // A stranger is not told which endpoints there are.
-    if !found.is_some_and(|(package, endpoint)| endpoint.inlets.iter().any(|inlet| is_public(package, inlet)))
-    {
-        app.token.check(&head.headers)?;
-    }
+    // Only the body says which operation is wanted, and a stranger's is not parsed. So a request has to pass
+    // as the caller of any of them first. A stranger is not told which endpoints there are either.
+    let inlets = found
+        .iter()
+        .flat_map(|(package, endpoint)| endpoint.inlets.iter().map(|inlet| access(package, inlet)));
+    let mut ways: Vec<_> =
+        inlets.chain((found.is_none() || head.method != Method::POST).then_some(Access::Token)).collect();
+    ways.dedup();
+    let passes = any_of(ways.into_iter().map(|way| Pass::for_head(app, &way, head).map(|pass| (way, pass))))?;
     let (package, endpoint) = found
         .ok_or_else(|| Problem::not_found("no package has such a service; /api/v1/packages lists them"))?;
     let exchange = Exchange { app, head, package, endpoint };
+    let body = if head.method == Method::POST { body.read(head).await? } else { Default::default() };
+    let admitted =
+        any_of(passes.into_iter().map(|(way, pass)| Ok((way, pass.check(app, head, body.clone())?))))?;
     match head.method {
         Method::GET | Method::HEAD => exchange.document(),
-        Method::POST => exchange.call(&body.read(head).await?).await,
+        Method::POST => exchange.call(&admitted).await,
         _ => Err(Problem::wrong_method([Method::GET, Method::POST].iter())),
     }
 }
@@ -79,15 +101,19 @@ impl Exchange<'_> {
         text!("{}://{}", scheme.unwrap_or(own_scheme), host.as_ref().map_or(own_host, Authority::as_str))
     }
 
-    async fn call(&self, body: &[u8]) -> Result {
+    /// `admitted` has the ways in which the request may come in, each with the body as it has left it.
+    async fn call(&self, admitted: &[(Access, Bytes)]) -> Result {
+        let by_connection = admitted.iter().find(|(way, _)| matches!(way, Access::Connection(_)));
+        let (_, body) = by_connection.unwrap_or(&admitted[0]);
         let (inlet, data) = match self.read(body) {
             Ok(read) => read,
             Err(refusal) => return Ok(*refusal),
         };
-        let is_public = is_public(self.package, inlet);
-        if !is_public {
-            self.app.token.check(&self.head.headers)?;
+        let wanted = access(self.package, inlet);
+        if admitted.iter().all(|(way, _)| *way != wanted) {
+            return Err(Problem::challenging("Bearer", "this operation needs another credential".into()));
         }
+        let is_public = wanted != Access::Token;
         let address = text!("{}{ROOT}/{}", self.origin(), self.package.name);
         let patience = inlet.bound.response.as_ref().map(|_| PATIENCE);
         let origin = Object::from_iter([("type", Text::from("soap")), ("address", address)]);

@@ -116,6 +116,7 @@ impl Connections {
     pub async fn test(&self, name: &str) -> Result<Text> {
         match self.slot(name)?.declared {
             Connection::Smtp(_) => self.test_as::<crate::mail::MailServer>(name).await,
+            Connection::Webhook(_) => self.test_as::<crate::webhook::Caller>(name).await,
             Connection::Sql(_) | Connection::Unreadable => Err(Fault::input("the connection cannot be used")),
         }
     }

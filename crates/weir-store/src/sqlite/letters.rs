@@ -22,6 +22,17 @@ pub(super) fn post(
 ) -> Result<Posted> {
     match to {
         Addressee::Run(run) => post_to_run(db, *run, signal, data, now),
+        Addressee::Once(run, document) => {
+            let (sql, kind) = ("SELECT 1 FROM documents WHERE run = ? AND kind = ?", document.number());
+            if db.first::<()>(sql, (run, kind))?.is_some() {
+                return Ok(Posted::Repeated);
+            }
+            let posted = post_to_run(db, *run, signal, data, now)?;
+            if let Posted::To(_) = posted {
+                db.change("INSERT INTO documents VALUES (?, ?, ?)", (run, kind, data))?;
+            }
+            Ok(posted)
+        }
         Addressee::Key(key) => {
             let keys = Keys { keys: vec![key.clone()], may_start: false, expires: None };
             post_to_keys(db, &keys, signal.unwrap_or_default(), data, now)

@@ -128,7 +128,7 @@ impl Store for Sqlite {
 
     async fn document(&self, run: RunId, document: Document) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT content FROM documents WHERE run = ? AND kind = ?";
-        self.read(move |db| db.one(sql, (run, document as u8))).await
+        self.read(move |db| db.one(sql, (run, document.number()))).await
     }
 
     async fn history(&self, run: RunId, steps: Range<u64>) -> Result<Vec<Chapter>> {
@@ -146,6 +146,14 @@ impl Store for Sqlite {
     async fn set_entry(&self, name: Text, content: Option<Vec<u8>>) -> Result<()> {
         let entries = [(name, content)];
         self.writer.write(move |db| runs::set_entries(db, &entries)).await
+    }
+
+    async fn establish(&self, name: Text, content: Vec<u8>) -> Result<Vec<u8>> {
+        let sql =
+            "INSERT INTO entries VALUES (?, ?) ON CONFLICT DO UPDATE SET content = content RETURNING content";
+        self.writer
+            .write(move |db| db.one(sql, (name.as_str(), &content)).map(Option::unwrap_or_default))
+            .await
     }
 
     async fn prune(&self, before: Time, most: usize) -> Result<usize> {

@@ -76,7 +76,10 @@ pub(super) fn reopen(db: &Connection, again: &Commit, version: &str) -> Result<C
             (status, version, again.run),
         )?;
         db.change("UPDATE live SET due = ? WHERE run = ?", (due, again.run))?;
-        db.change("DELETE FROM documents WHERE run = ? AND kind = ?", (again.run, Document::Ending as u8))?;
+        db.change(
+            "DELETE FROM documents WHERE run = ? AND kind = ?",
+            (again.run, Document::Ending.number()),
+        )?;
     }
     Ok(committed)
 }
@@ -107,7 +110,7 @@ fn write_the_rest(db: &Connection, commit: &Commit) -> Result<Committed> {
         }
     }
     for (kind, content) in &commit.documents {
-        db.change("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (run, *kind as u8, content))?;
+        db.change("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (run, kind.number(), content))?;
     }
     if let Some(chapter) = &commit.history {
         db.change(

@@ -34,6 +34,8 @@ for_every_store! {
     runs_are_listed_newest_first,
     pruning_spares_unfinished_and_recent_runs,
     entries_are_found_by_the_start_of_their_names,
+    an_entry_is_established_once,
+    a_letter_that_counts_once_is_kept_as_a_document,
 }
 
 pub(crate) fn at(seconds: i64) -> Time {
@@ -321,6 +323,26 @@ async fn a_letter_with_several_keys_goes_to_one_run_unless_it_has_expired(client
     client.start(subscribing(working(62, 0))).await;
     assert_eq!((client.letters(61).await, client.letters(62).await), (vec![2], vec![]));
     assert_eq!(client.signal(among(&["other", "k\0"], false, None), 3).await, Posted::To(id(62)));
+}
+
+async fn an_entry_is_established_once(client: Client<'_>) {
+    for offered in [1, 2] {
+        assert_eq!(client.store.establish("key".into(), vec![offered]).await.unwrap(), [1]);
+    }
+}
+
+async fn a_letter_that_counts_once_is_kept_as_a_document(client: Client<'_>) {
+    let [first, second] = [(1 << 60) - 1, 0].map(Document::Answer);
+    let post = async |document, data| client.signal(Addressee::Once(id(1), document), data).await;
+    client.start(working(1, 0)).await;
+    assert_eq!((post(first, 1).await, post(first, 2).await), (Posted::To(id(1)), Posted::Repeated));
+    assert_eq!(client.letters(1).await, [1]);
+
+    client.commit(ended(1, 1)).await;
+    assert_eq!(post(first, 3).await, Posted::Repeated);
+    assert_eq!(post(second, 4).await, Posted::Ended(Status::Succeeded));
+    let kept = async |document| client.store.document(id(1), document).await.unwrap();
+    assert_eq!((kept(first).await, kept(second).await), (Some(vec![1]), None));
 }
 
 async fn a_letter_starts_a_run_only_when_no_run_holds_its_key(client: Client<'_>) {

@@ -4,7 +4,7 @@ triggers:
   - {type: webhook, path: /orders}
   - {type: http, method: PSOT, path: orders, zone: UTC}
   - {type: http, path: "/orders/{id}", auth: none}
-  - {type: http, path: /api/v1/orders, auth: {connection: shop}}
+  - {type: http, path: /api/v1/runs/new, auth: {conection: shop}}
   - {type: http, path: /orders/:id/lines/:id, auth: basic}
   - {type: http, paht: /orders}
   - {type: cron, schedule: "30 25 * * *", zone: Europe/Berln, input: {shop: a, limit: many}}

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod approvals;
 mod client;
 mod crash;
 mod editing;
@@ -13,6 +14,7 @@ mod operation;
 mod routes;
 mod shell;
 mod telemetry;
+mod webhooks;
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};

@@ -238,7 +238,7 @@ fn no_route_can_hide_the_servers_own_paths() {
     let wide = "{triggers: [{type: http, method: GET, path: '/:a/:b/:c'}], steps: []}";
     let bold = "{triggers: [{type: http, method: GET, path: /api/v1/runs}], steps: []}";
     let served = Served::start(Folder::new().with("wide.yaml", wide).with("bold.yaml", bold));
-    served.await_log("`/api/v1` belongs to the server");
+    served.await_log("`/api/v1/runs` belongs to the server");
     assert_eq!(served.get("/api/v1/runs").body, r#"{"runs":[],"next":null}"#);
     assert_eq!(text(&served.get("/api/v2/runs").expect(200), "b"), "v2");
 }
