@@ -5,7 +5,7 @@ use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use weir_model::{FlowFile, Source};
+use weir_model::{FlowFile, Service, Source};
 use weir_value::{Text, Value, text};
 
 use crate::Place;
@@ -18,6 +18,8 @@ pub struct Program {
     /// The flow that a run starts with comes first.
     pub(crate) flows: Vec<CompiledFlow>,
     pub(crate) flow_ids: BTreeMap<Text, FlowId>,
+    /// The services that it calls and that are not built in.
+    pub(crate) defined: BTreeMap<&'static str, &'static Service>,
     pub(crate) vars: Value,
     pub(crate) reads_request: bool,
     pub(crate) has_scripts: bool,
@@ -86,6 +88,15 @@ impl Program {
     pub fn files(&self) -> impl Iterator<Item = (&Arc<FlowFile>, bool)> {
         let sound = self.flows.iter().enumerate().filter(|(_, flow)| !flow.is_broken);
         sound.map(|(id, flow)| (&flow.file, self.flow_ids.get(&flow.file.id()) == Some(&FlowId(id))))
+    }
+
+    /// The services that it calls and that are not built in.
+    pub fn defined_services(&self) -> impl Iterator<Item = &'static Service> {
+        self.defined.values().copied()
+    }
+
+    pub fn defined_service(&self, name: &str) -> Option<&'static Service> {
+        self.defined.get(name).copied()
     }
 
     pub fn vars(&self) -> &Value {

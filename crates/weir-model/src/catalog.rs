@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use weir_value::{Object, Text, Value};
 
-use crate::{FlowFile, Role, Source, Type};
+use crate::{FlowFile, Node, Report, Role, Source, Type};
 
 pub trait Catalog {
     fn find(&self, name: &str) -> Option<Callee>;
@@ -44,6 +44,17 @@ pub struct Service {
     pub caveat: Option<&'static str>,
     /// The `input` of an `invoke` step, in YAML.
     pub example: &'static str,
+    /// `None` if it is built in.
+    pub definition: Option<&'static Definition>,
+}
+
+/// What makes a service of a project's own, such as an operation of an API.
+#[derive(Debug)]
+pub struct Definition {
+    /// Enough to declare and to perform it, and so what a stored version keeps.
+    pub data: Value,
+    /// Reports what is wrong with an input as a flow writes it.
+    pub check: fn(data: &Value, input: &str, written: &Node, report: &mut Report),
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -21,13 +21,13 @@ mod tagged;
 mod trigger;
 mod types;
 
-pub use catalog::{Callee, Catalog, Input, Origin, Output, Service};
+pub use catalog::{Callee, Catalog, Definition, Input, Origin, Output, Service};
 pub use connection::Connection;
 pub use diagnostic::{Code, Diagnostic, Report, Severity};
 pub use document::{Content, Node};
 pub use field::{Count, Duration, Entries, Expression, Field, Name, OneOrMore, Shape, Template};
 pub use flow::{Flow, FlowFile, Signature};
-pub use quantity::{Amount, Period, Size};
+pub use quantity::{Amount, Period, Rate, Size};
 pub use record::{Member, Outline};
 pub use session::{BadRecord, Decode, Encode, Order, Role, Session};
 pub use settings::Settings;

@@ -17,6 +17,19 @@ pub struct Size(pub usize);
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Period(pub Duration);
 
+/// The time between starts, from text such as `10/s` or `5/200ms`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Rate(pub Duration);
+
+impl Rate {
+    pub fn spacing(written: &str) -> Option<Duration> {
+        let (count, period) = written.split_once('/')?;
+        let period = period.trim();
+        let one = if period.starts_with(char::is_alphabetic) { "1" } else { "" };
+        Value::from(text!("{one}{period}")).to_duration().ok()?.checked_div(count.trim().parse().ok()?)
+    }
+}
+
 const UNITS: [(&str, i64); 8] = [
     ("", 1),
     ("B", 1),
@@ -69,4 +82,5 @@ quantities! {
     Amount: "a whole number above zero", |written: &Text| written.parse().ok(), "{}";
     Size: "a size from 1 byte to 128MiB, such as 500KB", parse_size, "{}";
     Period: "a duration above zero, such as 30s or 7d", |written| Value::from(written).to_duration().ok(), "{:?}";
+    Rate: "a rate, such as `10/s`, `100/m` or `5/200ms`", |written: &Text| Self::spacing(written), "1/{:?}";
 }

@@ -12,7 +12,7 @@ use weir_value::{Text, text};
 use crate::files::{data_folders, has_extension, read_flow, unreadable};
 use crate::package::Place;
 use crate::stamp::Survey;
-use crate::{Package, Project, Version};
+use crate::{Apis, Package, Project, Version};
 
 #[derive(Clone, Default)]
 pub struct Deployment {
@@ -23,6 +23,7 @@ pub struct Deployment {
     /// Of the files that have errors or warnings.
     pub reports: Vec<Report>,
     pub settings: Settings,
+    pub apis: Arc<Apis>,
     /// The files as they were just before they were read.
     pub(crate) survey: Survey,
 }
@@ -47,7 +48,12 @@ impl Deployment {
         if reports.iter().any(Report::has_errors) {
             return Ok(Self { reports, survey, ..previous.cloned().unwrap_or_default() });
         }
-        let mut deployment = Self { settings: project.settings().clone(), survey, ..Self::default() };
+        let mut deployment = Self {
+            settings: project.settings().clone(),
+            apis: Arc::clone(project.apis()),
+            survey,
+            ..Self::default()
+        };
         deployment.note(reports);
         let root_is_package = places.iter().any(|place| place.is_root);
         for (id, namesakes) in project.flows() {
@@ -120,6 +126,7 @@ impl Deployment {
         self.flows.values().map(Arc::as_ptr).eq(other.flows.values().map(Arc::as_ptr))
             && self.packages.values().map(Arc::as_ptr).eq(other.packages.values().map(Arc::as_ptr))
             && self.settings == other.settings
+            && self.apis == other.apis
             && self.reports.len() == other.reports.len()
             && self.reports.iter().zip(&other.reports).all(says_the_same)
     }

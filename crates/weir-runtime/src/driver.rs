@@ -108,7 +108,7 @@ impl Driver {
                 observer.progress(&run.stream_progress(program), now);
             }
             for effect in effects.drain(..) {
-                self.carry_out(effect, &run, observer)?;
+                self.carry_out(effect, program, &run, observer)?;
             }
             let patience = match turn {
                 Turn::Ended(ending) => return Ok(ending),
@@ -151,9 +151,15 @@ impl Driver {
         self.lookout.now()
     }
 
-    fn carry_out(&mut self, effect: Effect, run: &Run, observer: &mut dyn Observer) -> io::Result<()> {
+    fn carry_out(
+        &mut self,
+        effect: Effect,
+        program: &Program,
+        run: &Run,
+        observer: &mut dyn Observer,
+    ) -> io::Result<()> {
         match effect {
-            Effect::StartCall(call) => self.start(call, run)?,
+            Effect::StartCall(call) => self.start(call, program, run)?,
             Effect::CancelCall(call) => self.calls.remove(&call).iter().for_each(AbortHandle::abort),
             Effect::CloseSession(session) => self.services.close(run.id(), session),
             Effect::Log { flow, message } => self.services.log(&LogLine::info(message, run.id(), flow)),
@@ -168,9 +174,11 @@ impl Driver {
     fn start(
         &mut self,
         Call { id, service, input, session, flow, may_be_repeat }: Call,
+        program: &Program,
         run: &Run,
     ) -> io::Result<()> {
-        let service = weir_services::find(&service).expect("the program was compiled against these services");
+        let service = program.defined_service(&service).or_else(|| weir_services::find(&service));
+        let service = service.expect("the program was compiled against these services");
         let answers = self.answers.0.clone();
         // Sending fails only when the driver has gone, and then nobody wants the answer.
         let answer = move |result| drop(answers.send((id, result)));

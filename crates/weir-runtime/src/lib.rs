@@ -1,5 +1,6 @@
 //! Everything around the engine that touches the world: files, clocks and calls.
 
+mod apis;
 mod clock;
 mod deployment;
 mod driver;
@@ -16,6 +17,7 @@ mod threads;
 mod triggers;
 mod version;
 
+pub use apis::Apis;
 pub use deployment::Deployment;
 pub use driver::{Driver, Observer};
 pub use editing::{Checked, Content, EditError, Editor};

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use weir_model::{Callee, Catalog, FlowFile, Name, Report, Settings, Source, Span};
 use weir_value::{Text, Value};
 
+use crate::apis::Apis;
 use crate::files::{SETTINGS_FILE, flow_files_outside, read_flow, read_source, unreadable};
 
 /// The variable that picks one of the `environments` in `weir.yaml`.
@@ -18,6 +19,7 @@ pub struct Project {
     root: PathBuf,
     settings: Settings,
     settings_report: Option<Report>,
+    apis: Arc<Apis>,
     /// The real paths of folders that hold no flows.
     skipped: Vec<PathBuf>,
     /// By id. Read only when a flow calls another, since the folder may be large.
@@ -50,8 +52,10 @@ impl Project {
         let environment = std::env::var(ENVIRONMENT).ok().filter(|name| !name.is_empty());
         let readable = settings_report.as_mut().filter(|report| !report.has_errors());
         let settings = readable.map(|report| Settings::parse(report, environment.as_deref()));
-        let (skipped, flows, by_path) = Default::default();
-        Ok(Self { root, settings: settings.unwrap_or_default(), settings_report, skipped, flows, by_path })
+        let settings = settings.unwrap_or_default();
+        let apis = settings_report.as_mut().map(|report| Apis::read(&root, &settings, report));
+        let (apis, (skipped, flows, by_path)) = (Arc::new(apis.unwrap_or_default()), Default::default());
+        Ok(Self { root, settings, settings_report, apis, skipped, flows, by_path })
     }
 
     /// Looks for no flows in the folders that have these real paths.
@@ -70,6 +74,10 @@ impl Project {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub fn apis(&self) -> &Arc<Apis> {
+        &self.apis
     }
 
     pub fn flow_ids(&self) -> impl Iterator<Item = &Text> {
@@ -114,7 +122,9 @@ impl Project {
 
 impl Catalog for Project {
     fn find(&self, name: &str) -> Option<Callee> {
-        weir_services::find(name).map(Callee::Service).or_else(|| self.find_flow(name))
+        let service = weir_services::find(name).or_else(|| self.apis.operation(name));
+        let posting = || self.apis.posting_to(name).map(Callee::Flow);
+        service.map(Callee::Service).or_else(|| self.find_flow(name)).or_else(posting)
     }
 
     fn find_beside(&self, caller: &Source, stem: &str) -> Option<Arc<FlowFile>> {
@@ -127,7 +137,7 @@ impl Catalog for Project {
         weir_services::SERVICES
             .iter()
             .map(|service| service.name.into())
-            .chain(self.flow_ids().cloned())
+            .chain(self.apis.names().chain(self.flow_ids()).cloned())
             .collect()
     }
 

@@ -9,6 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use weir_model::Settings;
 use weir_value::Time;
 
+use crate::Apis;
 use crate::files::{data_folders, source_paths};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -44,7 +45,8 @@ impl Survey {
     pub(crate) fn of(root: &Path, settings: &Settings) -> io::Result<Self> {
         root.read_dir()?;
         let stamped = |path: PathBuf| Stamp::of(&path.metadata().ok()?).ok().map(|stamp| (path, stamp));
-        Ok(Self(source_paths(root, &data_folders(root, settings)).filter_map(stamped).collect()))
+        let (data, documents) = (data_folders(root, settings), Apis::paths(root, settings));
+        Ok(Self(source_paths(root, &data).chain(documents).filter_map(stamped).collect()))
     }
 
     pub(crate) fn lacks_any_of(&self, earlier: &Self) -> bool {

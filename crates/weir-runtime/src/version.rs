@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use weir_engine::Program;
-use weir_model::{Callee, Catalog, Field, FlowFile, Name, Source, Span, document};
+use weir_model::{Callee, Catalog, Field, FlowFile, Name, Service, Source, Span, document};
 use weir_value::{Object, Text, Value, text};
 
 pub struct Version {
@@ -24,6 +24,9 @@ struct Bundle {
     /// The first is the one that a run starts with.
     files: Vec<BundledFile>,
     vars: Value,
+    /// The definitions of the services that are not built in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    services: Vec<Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,12 +58,16 @@ impl Version {
                 .filter(|name| name.span.is_nowhere())
                 .map(|name| name.value.clone()),
         });
-        let stored = weir_value::encode(&Bundle { files: files.collect(), vars: program.vars().clone() });
+        let services =
+            program.defined_services().filter_map(|service| Some(service.definition?.data.clone()));
+        let bundle =
+            Bundle { files: files.collect(), vars: program.vars().clone(), services: services.collect() };
+        let stored = weir_value::encode(&bundle);
         Self::of(program, stored)
     }
 
     pub(crate) fn restore(stored: Vec<u8>) -> Result<Self, Unusable> {
-        let Bundle { files, vars } =
+        let Bundle { files, vars, services } =
             rmp_serde::from_slice(&stored).map_err(|error| Unusable(text!("{error}")))?;
         let parse = |file: BundledFile| {
             let mut parsed = FlowFile::parse(Source::new(file.name, &file.text));
@@ -68,7 +75,8 @@ impl Version {
                 file.namespace.map(|name| Name::new(name, Span::NOWHERE)).or(parsed.flow.namespace);
             (Arc::new(parsed), file.is_called_by_id)
         };
-        let catalog = Closed { files: files.into_iter().map(parse).collect(), vars };
+        let services = services.into_iter().map(weir_services::openapi::service).collect();
+        let catalog = Closed { files: files.into_iter().map(parse).collect(), services, vars };
         let (first, _) = catalog.files.first().ok_or_else(|| Unusable("it is empty".into()))?;
         let program = weir_engine::compile(Arc::clone(first), &catalog).program;
         let broken = || Unusable(text!("`{}` has errors in this version of Weir", first.id()));
@@ -86,7 +94,7 @@ impl Version {
         }
     }
 
-    /// Changes with the text of any of its flows, and with the project's `vars`.
+    /// Changes with the text of any of its flows, with the operations that they call, and with the project's `vars`.
     pub fn id(&self) -> &Text {
         &self.id
     }
@@ -134,12 +142,17 @@ pub(crate) fn translation(file: &FlowFile) -> Option<String> {
 /// Flows that can call only each other.
 pub(crate) struct Closed {
     files: Vec<(Arc<FlowFile>, bool)>,
+    services: Vec<&'static Service>,
     vars: Value,
 }
 
 impl Closed {
     pub(crate) fn of(files: impl Iterator<Item = Arc<FlowFile>>) -> Self {
-        Self { files: files.map(|file| (file, true)).collect(), vars: Object::new().into() }
+        Self {
+            files: files.map(|file| (file, true)).collect(),
+            services: Vec::new(),
+            vars: Object::new().into(),
+        }
     }
 
     fn called_by_id(&self) -> impl Iterator<Item = &Arc<FlowFile>> {
@@ -150,7 +163,8 @@ impl Closed {
 impl Catalog for Closed {
     fn find(&self, name: &str) -> Option<Callee> {
         let flow = || self.called_by_id().find(|file| file.id() == name).cloned().map(Callee::Flow);
-        flow().or_else(|| weir_services::find(name).map(Callee::Service))
+        let defined = self.services.iter().copied().find(|service| service.name == name);
+        defined.map(Callee::Service).or_else(flow).or_else(|| weir_services::find(name).map(Callee::Service))
     }
 
     fn find_beside(&self, caller: &Source, stem: &str) -> Option<Arc<FlowFile>> {

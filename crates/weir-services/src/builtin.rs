@@ -20,6 +20,7 @@ static BUILTINS: &[&Builtin] = &[
     &template::RENDER,
     &http::REQUEST,
     &http::GET,
+    &http::pages::READ,
     &http::soap::CALL,
     &file::READ,
     &file::WRITE,
@@ -79,6 +80,7 @@ impl Builtin {
             role: Role::Ordinary,
             caveat: None,
             example: "",
+            definition: None,
         };
         Self { service, perform: None }
     }

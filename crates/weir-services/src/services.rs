@@ -134,6 +134,9 @@ impl Services {
 
     /// Needs no async runtime itself, so a flow that only logs never pays for one.
     pub fn perform(&self, request: Request) -> Reply {
+        if let Some(definition) = request.service.definition {
+            return crate::openapi::perform(self, &definition.data, &request.input);
+        }
         let name = request.service.name;
         match Builtin::named(name).and_then(|builtin| builtin.perform) {
             Some(perform) => perform(self, request),

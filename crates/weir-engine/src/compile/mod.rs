@@ -35,7 +35,7 @@ pub struct Compiled {
 }
 
 pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
-    let (ids, namesakes, files, flows, nodes) = Default::default();
+    let (ids, namesakes, files, flows, nodes, defined) = Default::default();
     let mut linker = Linker {
         catalog,
         ids,
@@ -43,6 +43,7 @@ pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
         files,
         flows,
         nodes,
+        defined,
         has_computed_call: false,
         reads_request: false,
     };
@@ -60,12 +61,13 @@ pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
         }
         linker.compile_included();
     }
-    let Linker { ids: flow_ids, flows, nodes, reads_request, .. } = linker;
+    let Linker { ids: flow_ids, flows, nodes, defined, reads_request, .. } = linker;
     let has_scripts = nodes.iter().any(|node| matches!(node.op, Op::Script(_)));
     let program = Program {
         nodes,
         flows,
         flow_ids,
+        defined,
         vars: catalog.vars(),
         reads_request,
         has_scripts,
@@ -85,6 +87,7 @@ struct Linker<'c> {
     files: Vec<Arc<FlowFile>>,
     flows: Vec<CompiledFlow>,
     nodes: Vec<Node>,
+    defined: BTreeMap<&'static str, &'static Service>,
     has_computed_call: bool,
     reads_request: bool,
 }
@@ -378,7 +381,10 @@ impl<'l, 'c> Compiler<'l, 'c> {
 
     pub(crate) fn resolve(&mut self, name: &Name) -> Option<Resolved> {
         match self.find(name) {
-            Some(Callee::Service(service)) => return Some(Resolved::Service(service)),
+            Some(Callee::Service(service)) => {
+                self.linker.defined.extend(service.definition.map(|_| (service.name, service)));
+                return Some(Resolved::Service(service));
+            }
             Some(Callee::Flow(file)) => {
                 let include = if name.starts_with(BESIDE) { Linker::include_file } else { Linker::include };
                 return Some(Resolved::Flow(include(self.linker, Arc::clone(&file)), file));

@@ -21,6 +21,7 @@ pub(crate) const CALL: Service = Service {
     role: weir_model::Role::Ordinary,
     caveat: None,
     example: "",
+    definition: None,
 };
 
 /// A run starts with the first flow.

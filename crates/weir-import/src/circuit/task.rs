@@ -4,7 +4,7 @@ use weir_model::step::{Collect, Invoke, Loop, Scope, State, States, Throw};
 use weir_model::{
     Code, Content, Count, Entries, Expression, Field, Name, Node, Report, Span, Spanned, Step, Template,
 };
-use weir_value::{Key, Number, Text, code, text};
+use weir_value::{Key, Number, Text, text};
 
 use super::context::Lookup;
 use super::data;
@@ -105,8 +105,8 @@ fn function(fields: &mut Fields<'_>, parameters: Option<&Node>, report: &mut Rep
         None => fields.required_text("function_id", report)?,
     };
     refuse_unless_plain(&service, report)?;
-    // The parameters are the pipeline by then, but a built-in service takes no address or header from that.
-    let listed = parameters.and_then(Node::entries).filter(|_| service.starts_with("system."));
+    // The parameters are the pipeline by then, but a service, built in or of an API, takes no address or header from that.
+    let listed = parameters.and_then(Node::entries).filter(|_| service.contains(':'));
     let input =
         |(name, _): &(Name, Node)| (name.clone(), write::computed(write::member("$", name), name.span));
     let input = listed.unwrap_or_default().iter().map(input).collect();
@@ -140,17 +140,23 @@ fn webhook(
     let [url, method, body] = ["url", "method", "body"]
         .map(|key| fields.get(key, report).map(|node| data::fill(node, lookup, report)));
     let id = fields.text("webhook_id", report);
-    if url.is_none() {
-        if id.is_none() {
-            report.add(Code::MissingKey, span, "a webhook needs `url` or `webhook_id`");
-        }
-        return Some(vec![unknown_webhook(&id?, report)]);
+    if url.is_none() && id.is_none() {
+        report.add(Code::MissingKey, span, "a webhook needs `url` or `webhook_id`");
+        return None;
     }
+    let is_whole = |url: &Node| !url.spelling().is_some_and(|url| url.starts_with('/'));
+    let id = id.filter(|_| !url.as_ref().is_some_and(is_whole));
+    if let Some(id) = &id {
+        refuse_unless_plain(id, report)?;
+    }
+    let url = url.or_else(|| Some(Name::new("", span).write()));
     // The service would take a method, a body or a timeout that is not listed from the pipeline.
-    let method = method.or_else(|| Some(Name::new("GET", span).write()));
+    let usual = if id.is_some() { Content::Null } else { Content::Text("GET".into()) };
+    let method = method.or(Some(Node { content: usual, span }));
     let body = body.or(Some(Node { content: Content::Null, span }));
     let timeout = timeout.map(|timeout| Node { span: timeout.span, ..timeout.write() });
     let input = [
+        ("connection", id.map(|id| id.write())),
         ("url", url),
         ("method", method),
         ("query", query),
@@ -164,12 +170,6 @@ fn webhook(
         .map(|(name, value)| (Name::new(name, span), write::computed(value, span)));
     let call = guarded(invoke, None, &text!("{ANSWER}.json"), handlers, span);
     Some(vec![call, data::replace(Node { content: Content::Mapping(result.into()), span })])
-}
-
-fn unknown_webhook(id: &Name, report: &mut Report) -> Step {
-    let message = text!("the webhook `{id}` is defined outside the circuit, where Weir cannot see it");
-    report.add(Code::CannotRun, id.span, &message).hint("give the state its `url` and `method`");
-    write::throw(code::UNSUPPORTED, &message, None, id.span)
 }
 
 /// The call with its retries. Custom errors are looked for in `output`, an expression over [`ANSWER`].

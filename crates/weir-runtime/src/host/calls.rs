@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 
 use tokio::task::{AbortHandle, JoinSet};
-use weir_engine::{Call, CallId, Event};
+use weir_engine::{Call, CallId, Event, Program};
 use weir_services::{Question, Reply, Request, Services, StateCall};
 use weir_value::{Fault, Object, Result, Text, code, text};
 
@@ -35,10 +35,17 @@ impl Calls {
     }
 
     /// Gives the answer, if there is one at once.
-    pub(super) fn start(&mut self, call: Call, host: &Host, journal: Option<&mut Journal>) -> Option<Event> {
+    pub(super) fn start(
+        &mut self,
+        call: Call,
+        program: &Program,
+        host: &Host,
+        journal: Option<&mut Journal>,
+    ) -> Option<Event> {
         let Call { id, service, input, session, flow, may_be_repeat } = call;
         self.sessions.extend(session.as_ref().map(|session| session.id));
-        let reply = match (StateCall::of(&service, &input), weir_services::find(&service)) {
+        let declared = program.defined_service(&service).or_else(|| weir_services::find(&service));
+        let reply = match (StateCall::of(&service, &input), declared) {
             (Some(call), _) => keep_state(call, host.clone(), journal),
             _ if service == Question::SERVICE => {
                 host.ask(input, journal).unwrap_or_else(|fault| Reply::Now(Err(fault)))

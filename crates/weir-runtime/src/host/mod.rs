@@ -10,6 +10,7 @@ mod dispatch;
 mod gates;
 mod inspection;
 mod journal;
+mod keeper;
 mod launch;
 mod lookout;
 mod messages;
@@ -114,6 +115,7 @@ impl Host {
         listener: Arc<dyn Listener>,
         policy: Policy,
     ) -> Self {
+        services.connections().keep_in(Arc::new(keeper::InStore(Arc::clone(&store))));
         let room = Arc::new(Semaphore::new(policy.runs_in_memory));
         let (presences, callers, gates, versions, stir) = Default::default();
         let host = Self(Arc::new(Shared {

@@ -282,7 +282,7 @@ impl Task {
         for effect in self.effects.drain(..) {
             match effect {
                 Effect::StartCall(call) => {
-                    answers.extend(self.calls.start(call, host, self.journal.as_mut()))
+                    answers.extend(self.calls.start(call, version.program(), host, self.journal.as_mut()))
                 }
                 Effect::CancelCall(call) => self.calls.cancel(call),
                 Effect::CloseSession(session) => self.calls.close_session(session),

@@ -16,15 +16,16 @@ pub(super) fn get(call: &Call<'_>) -> Result {
     let function = |function: &weir_expr::Function| {
         object! {"name" => function.name(), "signature" => function.signature, "summary" => function.summary}
     };
+    let site = call.app.site();
     ok(&object! {
         "editing" => call.app.allows_editing,
         "flow" => members(Flow::OUTLINE),
         "common" => members(Common::OUTLINE),
         "component" => members(Pacing::OUTLINE),
         "steps" => TYPES.iter().map(step).collect::<List>(),
-        "services" => weir_services::SERVICES.iter().map(|declared| service(declared)).collect::<List>(),
+        "services" => weir_services::SERVICES.iter().copied().chain(site.deployment.apis.operations()).map(service).collect::<List>(),
         "functions" => functions::all().map(function).collect::<List>(),
-        "context" => context(&call.app.site().deployment.settings.vars()),
+        "context" => context(&site.deployment.settings.vars()),
     })
 }
 

@@ -2,12 +2,13 @@
 
 mod opening;
 mod secrets;
+mod vault;
 
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use weir_model::{Connection, Entries, Field, Variant};
 use weir_value::{Fault, Object, Result, Text, Value, code, nearest, text};
@@ -15,6 +16,8 @@ use weir_value::{Fault, Object, Result, Text, Value, code, nearest, text};
 pub use self::opening::Opening;
 use self::opening::SecretFiles;
 pub use self::secrets::Secrets;
+pub use self::vault::{Keeper, OpenVault, Vault};
+use crate::http::Api;
 use crate::session::lock;
 
 /// The live side of one type of connection: its pool, and whatever else its calls share.
@@ -54,7 +57,10 @@ fn blame(name: &str, secrets: &Secrets, fault: Fault) -> Fault {
 }
 
 #[derive(Default)]
-pub struct Connections(RwLock<BTreeMap<Text, Arc<Slot>>>);
+pub struct Connections {
+    slots: RwLock<BTreeMap<Text, Arc<Slot>>>,
+    keeper: OnceLock<Arc<dyn Keeper>>,
+}
 
 struct Slot {
     declared: Connection,
@@ -65,7 +71,7 @@ struct Slot {
 impl Connections {
     /// Replaces them all. One that is declared as before stays open, and calls under way keep the old one.
     pub fn declare(&self, project: &Path, declared: &Entries<Connection>) {
-        let mut slots = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = self.slots.write().unwrap_or_else(PoisonError::into_inner);
         let slot = |name: &Text, declared: &Connection| {
             let is_unchanged =
                 |old: &&Arc<Slot>| old.declared.write().to_value() == declared.write().to_value();
@@ -78,6 +84,11 @@ impl Connections {
             })
         };
         *slots = declared.iter().map(|(name, declared)| (name.value.clone(), slot(name, declared))).collect();
+    }
+
+    /// Gives the vaults of those that are opened from now on a second copy. Only the first keeper counts.
+    pub fn keep_in(&self, keeper: Arc<dyn Keeper>) {
+        _ = self.keeper.set(keeper);
     }
 
     pub fn declaration(&self, name: &str) -> Result<Connection> {
@@ -99,7 +110,7 @@ impl Connections {
         }
         *opened = None;
         let secrets = Arc::new(Secrets::default());
-        let mut opening = Opening::new(&slot.project, &secrets);
+        let mut opening = Opening::new(&slot.project, &secrets, self.keeper.get());
         let connector = C::open(declared, &mut opening).map_err(|fault| blame(name, &secrets, fault))?;
         let files = opening.into_files();
         let open = Arc::new(Connected { name: name.into(), secrets, connector });
@@ -115,6 +126,7 @@ impl Connections {
     /// What the connection reaches. Needs a Tokio runtime.
     pub async fn test(&self, name: &str) -> Result<Text> {
         match self.slot(name)?.declared {
+            Connection::Http(_) => self.test_as::<Api>(name).await,
             Connection::Smtp(_) => self.test_as::<crate::mail::MailServer>(name).await,
             Connection::Webhook(_) => self.test_as::<crate::webhook::Caller>(name).await,
             Connection::Sql(_) | Connection::Unreadable => Err(Fault::input("the connection cannot be used")),
@@ -128,7 +140,7 @@ impl Connections {
     }
 
     fn slot(&self, name: &str) -> Result<Arc<Slot>> {
-        let slots = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let slots = self.slots.read().unwrap_or_else(PoisonError::into_inner);
         slots.get(name).cloned().ok_or_else(|| {
             let hint = nearest(name, slots.keys()).map(|known| text!("; did you mean `{known}`?"));
             let message = text!("weir.yaml has no connection named `{name}`{}", hint.unwrap_or_default());

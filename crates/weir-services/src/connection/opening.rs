@@ -8,7 +8,7 @@ use std::{env, fs};
 use weir_model::connection::Given;
 use weir_value::{Fault, Result, Text, code, text};
 
-use super::Secrets;
+use super::{Keeper, Secrets, Vault};
 
 /// What a connector may ask for while it opens.
 pub struct Opening<'a> {
@@ -16,12 +16,17 @@ pub struct Opening<'a> {
     pub project: &'a Path,
     /// It may keep them, to add those that it learns later.
     pub secrets: &'a Arc<Secrets>,
+    keeper: Option<&'a Arc<dyn Keeper>>,
     files: Vec<(PathBuf, String)>,
 }
 
 impl<'a> Opening<'a> {
-    pub(super) fn new(project: &'a Path, secrets: &'a Arc<Secrets>) -> Self {
-        Self { project, secrets, files: Vec::new() }
+    pub(super) fn new(
+        project: &'a Path,
+        secrets: &'a Arc<Secrets>,
+        keeper: Option<&'a Arc<dyn Keeper>>,
+    ) -> Self {
+        Self { project, secrets, keeper, files: Vec::new() }
     }
 
     /// A value that errors may show, such as a host or a user's name.
@@ -55,6 +60,11 @@ impl<'a> Opening<'a> {
     /// A value that is hidden from now on.
     pub fn secret(&mut self, given: &Given) -> Result<Text> {
         self.plain(given).inspect(|secret| self.secrets.add(secret))
+    }
+
+    /// For the secrets that a server gives in exchange for `first_secret`.
+    pub fn vault(&self, first_secret: &str) -> Vault {
+        Vault::new(self.project, self.keeper.cloned(), first_secret)
     }
 
     pub(super) fn into_files(self) -> SecretFiles {

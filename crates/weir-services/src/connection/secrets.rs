@@ -59,6 +59,13 @@ impl Secrets {
         }
     }
 
+    /// Whether `text` holds a secret, or the mark that has been left for one, even in a URL.
+    pub fn show_in(&self, text: &str) -> bool {
+        let hidden = self.hide_in_bytes(text.as_bytes());
+        let decoded: Vec<_> = percent_encoding::percent_decode(&hidden).collect();
+        decoded.windows(HIDDEN.len()).any(|part| part == HIDDEN)
+    }
+
     pub fn hide_in_value(&self, value: &Value) -> Value {
         match value {
             Value::Null | Value::Bool(_) => value.clone(),

@@ -8,6 +8,7 @@ mod ledger;
 mod place;
 pub(crate) mod records;
 mod roots;
+mod transfer;
 pub(crate) mod unzip;
 
 use weir_model::Origin::Host;
@@ -15,6 +16,7 @@ use weir_model::{Input, Output, Type};
 use weir_value::{Object, Result, Value};
 
 pub(crate) use self::ledger::Ledger;
+pub(crate) use self::place::{Place, flush_folder};
 pub(crate) use self::roots::Roots;
 use crate::builtin::Builtin;
 use crate::{Reply, Request, Services};

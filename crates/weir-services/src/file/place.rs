@@ -13,7 +13,7 @@ pub(crate) struct Place {
     /// As the flow wrote it, which is what messages and results show.
     pub written: Text,
     path: PathBuf,
-    roots: Roots,
+    pub(super) roots: Roots,
 }
 
 impl Place {
@@ -66,7 +66,7 @@ pub(super) fn parent_of(path: &Path) -> &Path {
 
 /// Makes the names in `folder` outlast a loss of power, as far as the system offers that. Windows does not,
 /// nor do some network shares, nor does a drop box that may be written and not read.
-pub(super) fn flush_folder(folder: &Path) -> io::Result<()> {
+pub(crate) fn flush_folder(folder: &Path) -> io::Result<()> {
     use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     match std::fs::File::open(folder).and_then(|folder| folder.sync_all()) {
         Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => Ok(()),

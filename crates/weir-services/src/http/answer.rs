@@ -1,28 +1,62 @@
 //! A complete answer, turned into the step's results or into its error.
 
+use std::borrow::Cow;
 use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use encoding_rs::{Encoding, UTF_8};
 use reqwest::StatusCode;
-use reqwest::header::{DATE, HeaderMap, HeaderName, RETRY_AFTER, SET_COOKIE};
+use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER, SET_COOKIE};
 use weir_value::{Duration, Fault, Object, Result, Text, Value, code, json, limits, text};
 
 use super::accept::Accept;
 use super::media_type;
+use crate::connection::Secrets;
 
 pub(super) struct Answer {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
     /// If this is a redirect, why it was not followed.
-    pub not_followed: Option<Text>,
+    not_followed: Option<Text>,
+    /// Whether the body has been written anew, in UTF-8.
+    is_rewritten: bool,
 }
 
 impl Answer {
+    pub(super) fn new(status: StatusCode, headers: HeaderMap, not_followed: Option<Text>) -> Self {
+        Self { status, headers, body: Vec::new(), not_followed, is_rewritten: false }
+    }
+
+    pub(super) fn hide(&mut self, secrets: &Secrets) -> Result<()> {
+        for value in self.headers.values_mut() {
+            if let Cow::Owned(hidden) = secrets.hide_in_bytes(value.as_bytes()) {
+                *value = HeaderValue::from_bytes(&hidden).expect("only visible characters have been put in");
+            }
+        }
+        let text = self.decoded();
+        if let Cow::Owned(hidden) = secrets.hide(&text) {
+            // JSON stays JSON, even if the secret was a number in it.
+            self.body = match json::parse(text.as_bytes()) {
+                Ok(json) => {
+                    json::to_text(&secrets.hide_in_value(&json), json::Style::COMPACT)?.as_bytes().into()
+                }
+                Err(_) => hidden.into(),
+            };
+            self.is_rewritten = true;
+        }
+        Ok(())
+    }
+
     pub(super) fn judge(self, accept: &Accept) -> Result<Object> {
-        let fails = self.fails(accept);
-        let body = self.text()?;
+        let mut results = self.judge_without_bytes(accept)?;
+        results.insert("responseBytes", BASE64_STANDARD.encode(self.body));
+        Ok(results)
+    }
+
+    pub(super) fn judge_without_bytes(&self, accept: &Accept) -> Result<Object> {
+        let (fails, body) = (self.fails(accept), self.decoded());
+        limits::check_text(body.len())?;
         let json = match json::parse(body.as_bytes()) {
             // Null would pass for "not JSON", and the flow would go on without its data.
             Err(error) if error.too_large && !fails && self.declares_json() => {
@@ -30,22 +64,18 @@ impl Answer {
             }
             parsed => parsed.unwrap_or_default(),
         };
-        let mut results = Object::from_iter([
+        let results = Object::from_iter([
             ("status", self.status.as_u16().into()),
             ("body", body.into()),
             ("json", json),
             ("headers", Object::from_iter(self.headers.keys().map(|name| self.header(name))).into()),
         ]);
-        if fails {
-            return Err(self.failure(results));
-        }
-        results.insert("responseBytes", BASE64_STANDARD.encode(self.body));
-        Ok(results)
+        if fails { Err(self.failure(results)) } else { Ok(results) }
     }
 
     /// For a caller that reads the body itself.
-    pub(super) fn judge_status(self, accept: &Accept) -> Result<()> {
-        if self.fails(accept) { self.judge(accept).map(drop) } else { Ok(()) }
+    pub(super) fn judge_status(&self, accept: &Accept) -> Result<()> {
+        if self.fails(accept) { self.judge_without_bytes(accept).map(drop) } else { Ok(()) }
     }
 
     fn fails(&self, accept: &Accept) -> bool {
@@ -67,13 +97,18 @@ impl Answer {
         Fault::new(text!("http.{status}"), message).with_data(data)
     }
 
-    fn text(&self) -> Result<Text> {
-        let declared = media_type(&self.headers).and_then(|media| {
-            Encoding::for_label_no_replacement(media.get_param(mime::CHARSET)?.as_str().as_bytes())
-        });
-        let (text, ..) = declared.unwrap_or(UTF_8).decode(&self.body);
-        limits::check_text(text.len())?;
-        Ok(text.into())
+    pub(super) fn charset(&self) -> Option<Text> {
+        if self.is_rewritten {
+            return Some(UTF_8.name().into());
+        }
+        // Most answers declare none, and are spared the parsing.
+        self.headers.get(CONTENT_TYPE).filter(|declared| declared.as_bytes().contains(&b';'))?;
+        media_type(&self.headers)?.get_param(mime::CHARSET).map(|charset| charset.as_str().into())
+    }
+
+    fn decoded(&self) -> Cow<'_, str> {
+        let declared = self.charset().and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+        declared.unwrap_or(UTF_8).decode(&self.body).0
     }
 
     fn declares_json(&self) -> bool {
@@ -82,17 +117,20 @@ impl Answer {
     }
 
     fn header<'a>(&self, name: &'a HeaderName) -> (&'a str, Value) {
-        let values = self.headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
+        let mut values =
+            self.headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
         // Cookies hold commas of their own, so once joined they could not be told apart.
         let value = match name == SET_COOKIE {
             true => Value::List(values.collect()),
-            false => values.collect::<Vec<_>>().join(", ").into(),
+            false => {
+                values.next().map(|first| values.fold(first, |joined, next| joined + ", " + next)).into()
+            }
         };
         (name.as_str(), value)
     }
 
     /// A date is measured from the answer's own, so that the two clocks need not agree.
-    fn retry_after(&self) -> Option<Duration> {
+    pub(super) fn retry_after(&self) -> Option<Duration> {
         let header = |name| self.headers.get(name)?.to_str().ok();
         let date = |name| httpdate::parse_http_date(header(name)?).ok();
         if let Ok(seconds) = header(RETRY_AFTER)?.parse() {

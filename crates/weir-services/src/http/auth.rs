@@ -21,9 +21,12 @@ pub(super) fn authorize(auth: Option<&Object>, url: &mut Url, headers: &mut Head
 
 /// Removes `user:password` from the address, and gives it decoded.
 pub(super) fn take_userinfo(url: &mut Url) -> Option<Vec<u8>> {
+    if url.username().is_empty() && url.password().is_none() {
+        return None;
+    }
     let userinfo = format!("{}:{}", url.username(), url.password().unwrap_or_default());
     url.set_password(None).and_then(|()| url.set_username("")).ok()?;
-    (userinfo != ":").then(|| percent_decode_str(&userinfo).collect())
+    Some(percent_decode_str(&userinfo).collect())
 }
 
 fn read(auth: &Object) -> Result<(HeaderName, HeaderValue)> {
@@ -42,7 +45,7 @@ fn read(auth: &Object) -> Result<(HeaderName, HeaderValue)> {
         }
         "bearer" => {
             let [token] = members(auth, ["token"])?;
-            header("Authorization", &format!("Bearer {}", needed("token", token)?))
+            bearer(&needed("token", token)?)
         }
         "apikey" => {
             let [key, name] = members(auth, ["key", "header"])?;
@@ -52,7 +55,11 @@ fn read(auth: &Object) -> Result<(HeaderName, HeaderValue)> {
     }
 }
 
-fn basic(userinfo: &[u8]) -> Result<(HeaderName, HeaderValue)> {
+pub(super) fn bearer(token: &str) -> Result<(HeaderName, HeaderValue)> {
+    header("Authorization", &format!("Bearer {token}"))
+}
+
+pub(super) fn basic(userinfo: &[u8]) -> Result<(HeaderName, HeaderValue)> {
     header("Authorization", &format!("Basic {}", BASE64_STANDARD.encode(userinfo)))
 }
 

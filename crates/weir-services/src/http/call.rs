@@ -2,15 +2,18 @@
 
 use std::fmt;
 
-use bytes::Bytes;
-use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderValue, TRANSFER_ENCODING};
-use reqwest::{Method, Url};
-use weir_value::{Duration, Fault, Object, Result, Value, text};
+use reqwest::header::{CONTENT_LENGTH, HeaderMap};
+use reqwest::{Method, RequestBuilder, Url};
+use weir_value::{Duration, Fault, Object, Result, Text, Value, text};
 
 use super::accept::Accept;
-use super::{auth, fields, media_type};
+use super::api::Api;
+use super::body::{Body, Locate, Progress};
+use super::client::transport_fault;
+use super::{auth, fields};
+use crate::file::Place;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The longest address that the HTTP library can send.
 const URL_BYTES: usize = 65_534;
@@ -20,50 +23,80 @@ pub(super) struct Call {
     /// Without user and password, which travel in `headers`.
     pub url: Url,
     pub headers: HeaderMap,
-    pub body: Option<Bytes>,
+    pub body: Option<Body>,
+    pub save_to: Option<Box<Place>>,
     pub timeout: Duration,
     pub accept: Accept,
+    /// Whether a redirect has led to another origin. Credentials do not come back with a later one.
+    pub has_left_origin: bool,
+    /// The start of the path, if messages must leave it out.
+    secret_path: Text,
 }
 
 impl Call {
-    pub(super) fn read(input: &Object) -> Result<Self> {
+    pub(super) fn read(input: &Object, api: Option<&Api>, locate: Locate<'_>) -> Result<Self> {
         let object = |name| input.get(name).and_then(Value::as_object);
-        let mut url = read_url(input.get("url").and_then(Value::as_str).unwrap_or_default())?;
+        let written = input.get("url").and_then(Value::as_str).unwrap_or_default();
+        let mut url = api.map_or_else(|| read_url("url", written), |api| api.base.resolve(written))?;
         if let Some(query) = object("query") {
             add_query(&mut url, query)?;
         }
         let mut headers = object("headers").map(fields::headers).transpose()?.unwrap_or_default();
-        auth::authorize(object("auth"), &mut url, &mut headers)?;
+        match api {
+            None => auth::authorize(object("auth"), &mut url, &mut headers)?,
+            Some(_) if input.contains("auth") || auth::take_userinfo(&mut url).is_some() => {
+                return Err(Fault::input("a call on a connection has no credentials of its own"));
+            }
+            Some(api) => api.add_headers(&mut headers),
+        }
         check_length(&url)?;
-        let body = input.get("data").map(|data| read_body(data, &mut headers)).transpose()?;
-        check_framing(&headers, body.as_ref().map_or(0, Bytes::len))?;
+        let (method, timeout) =
+            api.map_or((Method::GET, DEFAULT_TIMEOUT), |api| (api.method.clone(), api.timeout));
         Ok(Self {
-            method: input.get("method").map_or(Ok(Method::GET), read_method)?,
+            method: input.get("method").map_or(Ok(method), read_method)?,
             url,
+            body: Body::read(input, &mut headers, locate)?,
             headers,
-            body,
-            timeout: input.get("timeout").map_or(Ok(DEFAULT_TIMEOUT), read_timeout)?,
+            save_to: input.get("saveTo").and_then(Value::as_str).map(locate).transpose()?.map(Box::new),
+            timeout: input.get("timeout").map_or(Ok(timeout), read_timeout)?,
             accept: Accept::read(input.get("accept").unwrap_or(Value::NULL))?,
+            has_left_origin: false,
+            secret_path: api.map(|api| api.base.secret_path.clone()).unwrap_or_default(),
         })
     }
 
-    pub(super) fn to_request(&self) -> reqwest::Request {
+    /// For the calls that a connection makes for itself.
+    pub(super) fn without_files(input: &Object, api: Option<&Api>) -> Result<Self> {
+        Self::read(input, api, &|_| Err(Fault::input("this call takes no file")))
+    }
+
+    pub(super) async fn to_request(
+        &self,
+        pool: &reqwest::Client,
+        progress: &Progress,
+    ) -> Result<reqwest::Request> {
         let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
         *request.headers_mut() = self.headers.clone();
-        *request.body_mut() = self.body.clone().map(Into::into);
+        if let Some(body) = &self.body {
+            let builder = RequestBuilder::from_parts(pool.clone(), request);
+            return body.put_in(builder, progress).await?.build().map_err(transport_fault);
+        }
         // Many servers answer 411 to these methods without a length, which hyper omits when it is zero.
-        let expects_body = matches!(self.method, Method::POST | Method::PUT | Method::PATCH);
-        if expects_body && self.body.as_ref().is_none_or(Bytes::is_empty) {
+        if matches!(self.method, Method::POST | Method::PUT | Method::PATCH) {
             request.headers_mut().insert(CONTENT_LENGTH, 0.into());
         }
-        request
+        Ok(request)
     }
 }
 
 /// For messages, so without the query, which often holds a key.
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}{}", self.method, self.url.origin().ascii_serialization(), self.url.path())
+        write!(f, "{} {}", self.method, self.url.origin().ascii_serialization())?;
+        match self.url.path().strip_prefix(self.secret_path.as_str()) {
+            Some(rest) if !self.secret_path.is_empty() => write!(f, "/...{rest}"),
+            _ => f.write_str(self.url.path()),
+        }
     }
 }
 
@@ -72,9 +105,9 @@ pub(super) fn is_http(url: &Url) -> bool {
 }
 
 /// The refusals do not quote the address: until it parses, its secret parts cannot be told from the rest.
-fn read_url(address: &str) -> Result<Url> {
+pub(super) fn read_url(key: &str, address: &str) -> Result<Url> {
     let refusal = |cause: &dyn fmt::Display| {
-        Fault::input(text!("`url` must be a whole http:// or https:// address: {cause}"))
+        Fault::input(text!("`{key}` must be a whole http:// or https:// address: {cause}"))
     };
     let url = Url::parse(address).map_err(|cause| refusal(&cause))?;
     if is_http(&url) { Ok(url) } else { Err(refusal(&"other schemes are not supported")) }
@@ -97,13 +130,14 @@ pub(super) fn check_length(url: &Url) -> Result<()> {
     }
 }
 
-/// Whether the method is one that a body is usual with.
+/// Whether the method is one that a body is usual with, and the call has none yet.
 pub(super) fn takes_body(input: &Object) -> bool {
     let method = input.get("method").map(read_method);
-    matches!(method, Some(Ok(method)) if !matches!(method, Method::GET | Method::HEAD))
+    let has_other_body = input.contains("file") || input.contains("parts");
+    !has_other_body && matches!(method, Some(Ok(method)) if !matches!(method, Method::GET | Method::HEAD))
 }
 
-fn read_method(method: &Value) -> Result<Method> {
+pub(super) fn read_method(method: &Value) -> Result<Method> {
     method.to_text()?.to_ascii_uppercase().parse().map_err(|_| {
         Fault::input(text!("`method` must be an HTTP method, such as GET or POST, not {}", method.describe()))
     })
@@ -114,35 +148,4 @@ fn read_timeout(timeout: &Value) -> Result<Duration> {
         Some(seconds) if seconds > 0.0 => Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),
         _ => Err(Fault::input(text!("`timeout` must be more than 0 seconds, not {}", timeout.describe()))),
     }
-}
-
-/// Also sets the content type, unless the flow has.
-fn read_body(data: &Value, headers: &mut HeaderMap) -> Result<Bytes> {
-    const FORM: &str = "application/x-www-form-urlencoded";
-    let declared = media_type(headers);
-    let (body, content_type) = match (data, declared.as_ref().map(mime::Mime::essence_str)) {
-        (Value::Text(text), _) => (Bytes::from_owner(text.clone()), "text/plain; charset=utf-8"),
-        (Value::Bytes(bytes), _) => (Bytes::from_owner(bytes.clone()), "application/octet-stream"),
-        (Value::Xml(_), _) => (Bytes::from_owner(data.to_text()?), "application/xml; charset=utf-8"),
-        (Value::Object(form), Some(FORM)) => (fields::url_encoded("data", form)?.into(), FORM),
-        (_, Some(form @ (FORM | "multipart/form-data"))) => {
-            return Err(Fault::input(text!("`data` is {}, which cannot be sent as {form}", data.describe())));
-        }
-        _ => (Bytes::from_owner(data.to_text()?), "application/json"),
-    };
-    headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(content_type));
-    Ok(body)
-}
-
-/// A wrong length would cut the body short, or leave the server waiting for more.
-fn check_framing(headers: &HeaderMap, length: usize) -> Result<()> {
-    if headers.contains_key(TRANSFER_ENCODING) {
-        return Err(Fault::input("`headers` cannot set Transfer-Encoding: a body is sent whole"));
-    }
-    if headers.get_all(CONTENT_LENGTH).iter().any(|declared| *declared != length.to_string()) {
-        return Err(Fault::input(text!(
-            "`headers` has a Content-Length that is not the body's {length} bytes; leave it out"
-        )));
-    }
-    Ok(())
 }

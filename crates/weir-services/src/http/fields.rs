@@ -1,6 +1,6 @@
 //! Objects written as headers, queries and forms, so that the text in them stays text.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use weir_value::{Fault, Object, Result, Text, Value, text};
 
@@ -10,10 +10,14 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'
 /// Well inside what a `HeaderMap` holds without panicking, with room for the headers added later.
 const MOST_HEADERS: usize = 1000;
 
+pub(crate) const FORM: &str = "application/x-www-form-urlencoded";
+
+pub(crate) fn escaped(text: &str) -> PercentEncode<'_> {
+    utf8_percent_encode(text, ESCAPED)
+}
+
 pub(super) fn url_encoded(input: &str, object: &Object) -> Result<String> {
-    let encode = |(name, value): (&Text, Text)| {
-        format!("{}={}", utf8_percent_encode(name, ESCAPED), utf8_percent_encode(&value, ESCAPED))
-    };
+    let encode = |(name, value): (&Text, Text)| format!("{}={}", escaped(name), escaped(&value));
     Ok(pairs(input, object)?.into_iter().map(encode).collect::<Vec<_>>().join("&"))
 }
 

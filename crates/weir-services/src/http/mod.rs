@@ -2,64 +2,120 @@
 
 mod accept;
 mod answer;
+mod api;
 mod auth;
+mod base;
+mod body;
 mod call;
+mod caller;
 mod client;
-mod fields;
+pub(crate) mod fields;
+mod link;
+mod oauth;
+mod pace;
+pub(crate) mod pages;
 mod redirect;
 pub(crate) mod soap;
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use weir_model::Origin::Host;
 use weir_model::{Input, Output, Type};
+use weir_value::Object;
 
-use self::answer::Answer;
-use self::call::Call;
+pub(crate) use self::api::Api;
+pub(crate) use self::body::MULTIPART;
+use self::caller::Caller;
 pub(crate) use self::client::Client;
 pub use self::client::{builder, root_cause};
 pub use self::fields::headers;
 use crate::builtin::Builtin;
-use crate::{Reply, Request, Services};
+use crate::{Reply, Services};
 
-pub(crate) static REQUEST: Builtin =
-    Builtin::new("system.http:Request", include_str!("request.md").trim_ascii())
+pub(crate) static REQUEST: Builtin = Builtin::new(
+    "system.http:Request",
+    include_str!("request.md").trim_ascii(),
+)
+.takes(&[
+    CONNECTION,
+    URL,
+    METHOD,
+    QUERY,
+    HEADERS,
+    AUTH,
+    DATA.automatic_if(call::takes_body),
+    FILE,
+    Input::optional(
+        "parts",
+        Type::List,
+        "Instead of `data`: a multipart form. Each part has `name`, `content` or `path`, and may have \
+                 `filename` and `type`.",
+    )
+    .never_automatic(),
+    SAVE_TO,
+    FILE_CONNECTION,
+    TIMEOUT,
+    ACCEPT,
+])
+.gives(RESULTS)
+.example(
+    "url: https://erp.example.com/orders\n\
+         method: POST\n\
+         auth: {type: bearer, token: my-token}\n\
+         data: {sku: A-1, qty: 2}\n\
+         accept: [409]",
+)
+.performed_by(|services, request| perform(services, &request.input));
+
+pub(crate) static GET: Builtin =
+    Builtin::new("system.http:Get", "As `system.http:Request`, with the method GET.")
         .takes(&[
+            CONNECTION,
             URL,
-            Input::optional("method", Type::Text, "In any letter case. Default: `GET`."),
             QUERY,
             HEADERS,
             AUTH,
-            DATA.automatic_if(call::takes_body),
+            DATA.never_automatic(),
+            SAVE_TO,
+            FILE_CONNECTION,
             TIMEOUT,
             ACCEPT,
         ])
         .gives(RESULTS)
         .example(
-            "url: https://erp.example.com/orders\n\
-         method: POST\n\
-         auth: {type: bearer, token: my-token}\n\
-         data: {sku: A-1, qty: 2}\n\
-         accept: [409]",
-        )
-        .performed_by(perform);
-
-pub(crate) static GET: Builtin =
-    Builtin::new("system.http:Get", "As `system.http:Request`, with the method GET.")
-        .takes(&[URL, QUERY, HEADERS, AUTH, DATA.never_automatic(), TIMEOUT, ACCEPT])
-        .gives(RESULTS)
-        .example(
             "url: https://erp.example.com/orders\nquery: {status: [open, held], limit: 50}\ntimeout: 2.5",
         )
-        .performed_by(perform);
+        .performed_by(|services, mut request| {
+            request.input.insert("method", "GET");
+            perform(services, &request.input)
+        });
 
-const URL: Input = Input::required("url", Type::Text, "An `http` or `https` address.").never_automatic();
+const CONNECTION: Input =
+    Input::optional("connection", Type::Text, "One of [type `http`](http.md).").never_automatic();
+const URL: Input = Input::required(
+    "url",
+    Type::Text,
+    "An `http` or `https` address. On a connection, what to add to its `baseUrl`.",
+)
+.never_automatic();
+const METHOD: Input = Input::optional("method", Type::Text, "In any letter case. Default: `GET`.");
+pub(crate) const FILE: Input =
+    Input::optional("file", Type::Text, "Instead of `data`: the path of a file to send.").never_automatic();
+pub(crate) const SAVE_TO: Input = Input::optional(
+    "saveTo",
+    Type::Text,
+    "The path of a file to replace with the body of a 2xx answer. The results then have an empty body.",
+)
+.never_automatic();
+pub(crate) const FILE_CONNECTION: Input =
+    Input::optional("fileConnection", Type::Text, "Where the call's files are. Default: on this machine.")
+        .never_automatic();
 const QUERY: Input = Input::optional(
     "query",
     Type::Object,
     "Parameters to add to the address, percent-encoded. A list repeats its name, and null is left out.",
 )
 .never_automatic();
-const HEADERS: Input = Input::optional(
+pub(crate) const HEADERS: Input = Input::optional(
     "headers",
     Type::Object,
     "A list repeats its header, and null is left out. A line break in a value is refused.",
@@ -78,19 +134,19 @@ const DATA: Input = Input::optional(
     "The body. Text, bytes and XML are sent as they are and other values as JSON, or an object as a form if \
      `Content-Type` is `application/x-www-form-urlencoded`.",
 );
-const TIMEOUT: Input = Input::optional(
+pub(crate) const TIMEOUT: Input = Input::optional(
     "timeout",
     Type::Number,
-    "**Seconds** for the whole exchange, redirects and body included. May be a fraction. Default: 30.",
+    "**Seconds** for the whole exchange, redirects and body included. May be a fraction. Default: 30, or the connection's.",
 );
-const ACCEPT: Input = Input::optional(
+pub(crate) const ACCEPT: Input = Input::optional(
     "accept",
     Type::Any,
     "Statuses that do not fail the step: a list such as `[404, 5xx]`, one of them alone, or `any`.",
 )
 .never_automatic();
 
-const RESULTS: &[Output] = &[
+pub(crate) const RESULTS: &[Output] = &[
     Output::new("status", Host, "The status, as a number."),
     Output::new("body", Host, "The body as text, read in the charset that it declares or else as UTF-8."),
     Output::new(
@@ -102,10 +158,11 @@ const RESULTS: &[Output] = &[
     Output::new("json", Host, "The body read as JSON with every digit kept, or null if it is not JSON."),
 ];
 
-fn perform(services: &Services, request: Request) -> Reply {
-    let client = services.http.clone();
-    match Call::read(&request.input) {
-        Ok(call) => Reply::Later(Box::pin(async move { client.perform(call, Answer::judge).await })),
+pub(crate) fn perform(services: &Services, input: &Object) -> Reply {
+    match Caller::of(services, input).and_then(|caller| Ok((caller.read(services, input)?, caller))) {
+        Ok((call, caller)) => Reply::Later(Box::pin(async move {
+            caller.perform(call, |answer, call| answer.judge(&call.accept)).await
+        })),
         Err(fault) => Reply::Now(Err(fault)),
     }
 }

@@ -55,6 +55,7 @@ pub(super) fn follow(call: &mut Call, response: &Response, followed: usize) -> R
             return Redirect::Refused(text!("the body is not sent on to another origin, {origin}"));
         }
         retain(&mut call.headers, |name| NEGOTIATION.contains(name));
+        call.has_left_origin = true;
     }
     call.url = url;
     Redirect::Followed

@@ -11,7 +11,8 @@ use weir_xml::{Node, namespace};
 use super::accept::Accept;
 use super::answer::Answer;
 use super::call::Call;
-use super::{AUTH, HEADERS, TIMEOUT, media_type};
+use super::caller::Caller;
+use super::{AUTH, CONNECTION, HEADERS, TIMEOUT};
 use crate::builtin::Builtin;
 use crate::{Reply, Request, Services};
 
@@ -27,9 +28,10 @@ pub(crate) static CALL: Builtin = Builtin::new(
     Input::required("operation", Type::Text, "Its name.").never_automatic(),
     Input::optional("parts", Type::Object, "Each part of the request by its name: XML, or the text of its element.").never_automatic(),
     Input::optional("port", Type::Text, "Default: the only SOAP 1.1 port that has the operation.").never_automatic(),
-    Input::optional("url", Type::Text, "Default: the address of the port.").never_automatic(),
+    Input::optional("url", Type::Text, "Default: the connection's `baseUrl`, or else the address of the port.").never_automatic(),
     Input::optional("files", Type::Object, "What the WSDL imports, by location.").never_automatic(),
     Input::optional("soapHeaders", Type::List, "XML to put in the envelope's header.").never_automatic(),
+    CONNECTION,
     HEADERS,
     AUTH,
     TIMEOUT,
@@ -42,10 +44,9 @@ pub(crate) static CALL: Builtin = Builtin::new(
 .performed_by(perform);
 
 fn perform(services: &Services, request: Request) -> Reply {
-    let client = services.http.clone();
-    match prepare(&request.input) {
-        Ok((call, bound)) => Reply::Later(Box::pin(async move {
-            client.perform(call, |answer, accept| judge(answer, accept, &bound)).await
+    match prepare(services, &request.input) {
+        Ok((caller, call, bound)) => Reply::Later(Box::pin(async move {
+            caller.perform(call, |answer, call| judge(&answer, &call.accept, &bound)).await
         })),
         Err(fault) => Reply::Now(Err(fault)),
     }
@@ -58,7 +59,7 @@ fn xml_of(value: &Value, input: &str) -> Result<Xml> {
     parsed.map_err(|error| Fault::from(error).within(input))
 }
 
-fn prepare(input: &Object) -> Result<(Call, BoundOperation)> {
+fn prepare(services: &Services, input: &Object) -> Result<(Caller, Call, BoundOperation)> {
     let given = |name| input.get(name).unwrap_or(Value::NULL);
     let wsdl = Wsdl::read(&xml_of(given("wsdl"), "wsdl")?, "", &mut |file| given("files").xml_file(file))?;
     let name = given("operation").to_text()?;
@@ -75,10 +76,13 @@ fn prepare(input: &Object) -> Result<(Call, BoundOperation)> {
     }
     let mut http = input.clone();
     http.insert("method", "POST");
-    http.insert("url", given("url").as_str().unwrap_or(&port.address));
+    http.remove("parts");
+    let usual = if input.contains("connection") { "" } else { port.address.as_str() };
+    http.insert("url", given("url").as_str().unwrap_or(usual));
     http.insert("headers", headers);
     http.insert("data", envelope(&bound, given("parts"), given("soapHeaders"))?);
-    Ok((Call::read(&http)?, bound))
+    let caller = Caller::of(services, &http)?;
+    caller.read(services, &http).map(|call| (caller, call, bound))
 }
 
 fn choose_port(wsdl: &Wsdl, wanted: Option<&str>, operation: &str) -> Result<Port> {
@@ -130,11 +134,8 @@ fn envelope(bound: &BoundOperation, parts: &Value, headers: &Value) -> Result<Xm
     packed.map_err(|error| Fault::input(error.message()))
 }
 
-fn judge(answer: Answer, accept: &Accept, bound: &BoundOperation) -> Result<Object> {
-    let media = media_type(&answer.headers);
-    let charset =
-        media.as_ref().and_then(|media| media.get_param(mime::CHARSET)).map(|charset| charset.as_str());
-    let xml = weir_xml::decode(&answer.body, charset).and_then(|text| Xml::parse(&text));
+fn judge(answer: &Answer, accept: &Accept, bound: &BoundOperation) -> Result<Object> {
+    let xml = weir_xml::decode(&answer.body, answer.charset().as_deref()).and_then(|text| Xml::parse(&text));
     let envelope = xml.as_ref().map_err(Clone::clone).and_then(Envelope::read);
     if let Some(fault) = envelope.as_ref().map_or(Ok(None), Envelope::fault)? {
         let data = Object::from_iter([

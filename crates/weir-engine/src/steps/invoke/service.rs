@@ -57,6 +57,9 @@ impl ServiceCall {
                 .inputs
                 .iter()
                 .find(|input| input.name == key.value || input.aliases.contains(&key.as_str()));
+            if let (Some(input), Some(definition)) = (input, service.definition) {
+                (definition.check)(&definition.data, input.name, value, &mut compiler.report);
+            }
             let listed = Some(match input {
                 Some(input) if input.is_code => compiler.code(value),
                 _ => compiler.typed_data(value, input.map_or(Type::Any, |input| input.kind)),

@@ -1,8 +1,8 @@
 //! Checks a stream, and works out what each component is and which can run together.
 
 use weir_model::step::{self, Constraint, Kind};
-use weir_model::{Code, Name, Role, Service, Span, Step};
-use weir_value::{Duration, Key, Projection, Value, text};
+use weir_model::{Code, Name, Rate, Role, Service, Span, Step};
+use weir_value::{Duration, Key, Projection, text};
 
 use super::control::Control;
 use super::graph::Graph;
@@ -204,11 +204,7 @@ fn refuse_keys(compiler: &mut Compiler<'_, '_>, model: &step::Component, what: &
 
 /// The time between starts, from `10/s` or `5/200ms`.
 fn compile_rate(compiler: &mut Compiler<'_, '_>, rate: &Name) -> Option<Duration> {
-    let spacing = rate.split_once('/').and_then(|(count, period)| {
-        let period = period.trim();
-        let one = if period.starts_with(char::is_alphabetic) { "1" } else { "" };
-        Value::from(text!("{one}{period}")).to_duration().ok()?.checked_div(count.trim().parse().ok()?)
-    });
+    let spacing = Rate::spacing(rate);
     if spacing.is_none() {
         compiler.report.add(
             Code::WrongValue,

@@ -115,10 +115,9 @@ an unknown function is an execution failure:
   warns: no service or flow named `later`
   output: {why: "no service or flow named `later`"}
 
-a webhook that is defined elsewhere fails by name:
+a webhook with no connection of its name fails by that name:
   circuit: {Call: {type: webhook, webhook_id: crm}}
-  warns: give the state its `url`
-  fails: "unsupported]: the webhook `crm`"
+  fails: "no connection named `crm`"
 
 a batch retries each job, and falls back as a whole:
   circuit:
