@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Stop, backup, check, convert, deploy, new, run, runs, serve};
+use crate::commands::{Stop, backup, check, convert, deploy, new, run, runs, serve, test};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -33,6 +33,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Check(check::Check),
+    Test(test::Test),
     Serve(serve::Serve),
     Runs(runs::Runs),
     Deploy(deploy::Deploy),
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
     let done = match Cli::parse().command {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
+        Command::Test(test) => test.execute(),
         Command::Serve(serve) => serve.execute(),
         Command::Runs(runs) => runs.execute(),
         Command::Deploy(deploy) => deploy.execute(),

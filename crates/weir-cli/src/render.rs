@@ -65,7 +65,7 @@ pub(crate) fn cleanup_failure(failure: &Failure, program: &Program) {
 }
 
 /// The step that failed, and the calls that led to it.
-fn explain<'a>(level: Level<'a>, failure: &'a Failure, program: &'a Program) -> Vec<Group<'a>> {
+pub(crate) fn explain<'a>(level: Level<'a>, failure: &'a Failure, program: &'a Program) -> Vec<Group<'a>> {
     let at = |place: &Place, kind| {
         let label =
             place.name.as_ref().filter(|_| !place.path.is_empty()).map(|name| format!("in step `{name}`"));
@@ -101,7 +101,7 @@ pub(crate) fn plain(line: &str) {
     write_line(&escape_controls(line));
 }
 
-fn snippet(
+pub(crate) fn snippet(
     source: &Source,
     kind: AnnotationKind,
     span: Range<usize>,
@@ -127,7 +127,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn escape_controls(text: &str) -> Cow<'_, str> {
+pub(crate) fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return text.into();
     }
@@ -150,7 +150,7 @@ pub(crate) fn status(line: &str) {
     }
 }
 
-fn write_line(line: &str) {
+pub(crate) fn write_line(line: &str) {
     status("");
     let line = format!("{line}\n");
     if !backlog::offer(line.as_bytes()) {

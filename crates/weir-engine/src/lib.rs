@@ -16,9 +16,9 @@ mod steps;
 pub use admission::{Admission, Slot};
 pub use compile::{Compiled, compile};
 pub use failure::{Failure, Place};
-pub use program::Program;
+pub use program::{Program, Site};
 pub use protocol::{
     Call, CallId, ComponentProgress, Effect, Ending, Event, Moment, Reply, Signal, StepEnded, StepStatus,
     Subscription, Turn, Watch, Workers,
 };
-pub use run::{LoadError, Pauses, Position, Run, Start};
+pub use run::{Contact, LoadError, Pauses, Position, Run, StandIns, Start, Taped};

@@ -20,5 +20,7 @@ pub const CYCLE_SIZE: u64 = 256 << 20;
 pub const SINK_FILES: usize = 1000;
 /// The [size](weir_value::Value::size) to which a run's history abridges the pipeline.
 pub const HISTORY_SIZE: u64 = 4 << 10;
+/// The [size](weir_value::Value::size) of all that a run's history keeps of its calls and signals.
+pub const TAPE_SIZE: u64 = 256 << 10;
 /// A signal's name, and any key by which a run is found.
 pub const KEY_BYTES: usize = 1024;

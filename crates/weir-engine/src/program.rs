@@ -1,12 +1,12 @@
 //! A compiled flow, with every flow that it calls.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use weir_model::{FlowFile, Service, Source};
-use weir_value::{Text, Value, text};
+use weir_value::{Object, Text, Value, text};
 
 use crate::Place;
 use crate::admission::Keys;
@@ -47,10 +47,12 @@ pub(crate) struct Node {
 
 /// The step that a node belongs to.
 #[derive(Debug)]
-pub(crate) struct Site {
-    pub flow: FlowId,
+pub struct Site {
+    pub(crate) flow: FlowId,
     pub place: Place,
     pub type_name: &'static str,
+    /// What an `invoke` step calls, as it is written.
+    pub service: Option<Text>,
 }
 
 #[derive(Debug)]
@@ -97,6 +99,24 @@ impl Program {
 
     pub fn defined_service(&self, name: &str) -> Option<&'static Service> {
         self.defined.get(name).copied()
+    }
+
+    /// Each step, state and stage of its flows, once.
+    pub fn steps(&self) -> impl Iterator<Item = &Site> {
+        let mut seen = BTreeSet::new();
+        let sites = self.nodes.iter().map(|node| &*node.site);
+        sites.filter(move |&site| !site.place.path.is_empty() && seen.insert((site.flow.0, &site.place.path)))
+    }
+
+    /// With these in place of any variables of the same name, whether a flow's or the project's.
+    #[must_use]
+    pub fn with_vars(mut self, given: &Object) -> Self {
+        for flow in &mut self.flows {
+            let mut vars = flow.vars.as_object().cloned().unwrap_or_default();
+            given.iter().for_each(|(name, value)| vars.insert(name, value));
+            flow.vars = vars.into();
+        }
+        self
     }
 
     pub fn vars(&self) -> &Value {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use weir_model::Session;
 use weir_value::{Object, Result, Text, Time, Value};
 
-use crate::{Failure, Pauses, Place};
+use crate::{Failure, Pauses, Place, Taped};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CallId(pub(crate) u64);
@@ -126,6 +126,10 @@ pub enum Effect {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub id: CallId,
+    /// The step that makes it, if the run has been given [stand-ins](crate::StandIns).
+    #[serde(skip)]
+    pub step: Option<Box<Place>>,
+    /// Or the id of a flow that the host [stands in for](crate::StandIns).
     pub service: Text,
     pub input: Object,
     /// For a call by a stream to a source or a sink.
@@ -151,6 +155,9 @@ pub struct StepEnded {
     /// their targets, and the counts of a stream's `components`. Otherwise null.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub details: Value,
+    /// For a durable run: its contacts with the outside since the last step ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tape: Vec<Taped>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 //! Text becomes a [`Node`] tree that knows where each part stood, and the tree becomes a [`Flow`].
 //! Reading never stops at a mistake: it notes a [`Diagnostic`] and goes on with a placeholder.
 
+pub mod case;
 mod catalog;
 pub mod connection;
 mod diagnostic;

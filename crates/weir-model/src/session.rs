@@ -44,6 +44,7 @@ pub struct Session {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Order {
     /// Answer: `chunks`, a list; `done`, true with the last; and `progress`, from 0 to 1, if it is known.
+    /// A list of `records`, which need no decoding, may take the place of the chunks.
     Read,
     /// Answer: `rejected`, a list of `{index, code, message}` for records that alone could not be written.
     Write(List),

@@ -173,7 +173,7 @@ impl Driver {
 
     fn start(
         &mut self,
-        Call { id, service, input, session, flow, may_be_repeat }: Call,
+        Call { id, service, input, session, flow, may_be_repeat, .. }: Call,
         program: &Program,
         run: &Run,
     ) -> io::Result<()> {

@@ -10,7 +10,7 @@ use weir_import::{EXTENSIONS, bpel};
 use weir_model::{Field, FlowFile, Report, Settings, Source, document};
 use weir_value::{Text, text};
 
-use crate::files::{data_folders, has_extension, is_left_out};
+use crate::files::{data_folders, has_extension, is_left_out, may_hold_flow};
 use crate::neighbours::{Around, Listings};
 use crate::package::{PACKAGES_FOLDER, Place};
 use crate::version::translation;
@@ -173,6 +173,9 @@ impl Editor {
         }
         if !has_extension(Path::new(name), EXTENSIONS) {
             return unfit(&format!("must end in .{}", EXTENSIONS.join(", .")));
+        }
+        if !may_hold_flow(Path::new(name)) {
+            return unfit("is named as a file of test cases");
         }
         let path = self.root.join(name);
         let real = path.ancestors().find_map(|existing| existing.canonicalize().ok()).unwrap_or_default();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 use weir_import::{EXTENSIONS, NEIGHBOUR_EXTENSIONS, bpel};
-use weir_model::{Code, FlowFile, Report, Settings, Source};
+use weir_model::{Code, FlowFile, Report, Settings, Source, case};
 use weir_value::text;
 
 use crate::neighbours::{Around, Listings};
@@ -28,11 +28,11 @@ pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     File::open(path)?.take(Source::SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-pub(crate) fn read_source(path: &Path) -> io::Result<Report> {
+/// A file's text, in a report that says if it is too large or is not text.
+pub fn read_source(path: &Path) -> io::Result<Report> {
     Ok(source_of(path, &read_bytes(path)?))
 }
 
-/// A file's text, in a report that says if it is too large or is not text.
 pub(crate) fn source_of(path: &Path, bytes: &[u8]) -> Report {
     let report_of = |text: &str| Report::new(Arc::new(Source::new(path.to_string_lossy(), text)));
     if bytes.len() > Source::SIZE_LIMIT {
@@ -78,13 +78,21 @@ pub(crate) fn flow_files_outside(
     skipped: &[PathBuf],
 ) -> impl Iterator<Item = (PathBuf, io::Result<FlowFile>)> {
     let listings = Listings::default();
-    walk(folder, skipped).filter(|path| has_extension(path, EXTENSIONS) && path.is_file()).filter_map(
-        move |path| {
-            let around = Around { file: &path, listings: &listings };
-            let file = read_source(&path).map(|report| weir_import::read_if_flow(report, &around));
-            file.transpose().map(|file| (path, file))
-        },
-    )
+    walk(folder, skipped).filter(|path| may_hold_flow(path) && path.is_file()).filter_map(move |path| {
+        let around = Around { file: &path, listings: &listings };
+        let file = read_source(&path).map(|report| weir_import::read_if_flow(report, &around));
+        file.transpose().map(|file| (path, file))
+    })
+}
+
+/// The files of test cases below `folder`, in the order of their paths.
+pub fn case_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    walk(folder, &[]).filter(|path| case::tested_stem(path).is_some() && path.is_file())
+}
+
+/// Going by its name.
+pub(crate) fn may_hold_flow(path: &Path) -> bool {
+    has_extension(path, EXTENSIONS) && case::tested_stem(path).is_none()
 }
 
 /// The real paths of the folders in which a server's flows may write.

@@ -21,7 +21,7 @@ pub use apis::Apis;
 pub use deployment::Deployment;
 pub use driver::{Driver, Observer};
 pub use editing::{Checked, Content, EditError, Editor};
-pub use files::{SETTINGS_FILE, decode, flow_files, read_flow};
+pub use files::{SETTINGS_FILE, case_files, decode, flow_files, read_flow, read_source};
 pub use host::{
     Answer, Host, Key, Launch, Launched, Link, Listener, Message, Notice, Policy, Record, Refusal, Standing,
     Tallies, Tally, Until, status_of,

@@ -13,7 +13,7 @@ pub struct Version {
     id: Text,
     flow_id: Text,
     file: Arc<FlowFile>,
-    program: Program,
+    program: Arc<Program>,
     /// A [`Bundle`].
     stored: Vec<u8>,
 }
@@ -89,7 +89,7 @@ impl Version {
             id: hex::encode(&Sha256::digest(&stored)[..10]).into(),
             flow_id: file.id(),
             file,
-            program,
+            program: Arc::new(program),
             stored,
         }
     }
@@ -116,7 +116,7 @@ impl Version {
         translation(&self.file)
     }
 
-    pub fn program(&self) -> &Program {
+    pub fn program(&self) -> &Arc<Program> {
         &self.program
     }
 

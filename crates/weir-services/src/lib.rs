@@ -23,7 +23,7 @@ pub mod webhook;
 pub use approval::Question;
 pub use builtin::{SERVICES, find};
 pub use file::unzip::path_in_archive;
-pub use http::{builder as http_client, headers as http_headers, root_cause};
+pub use http::{builder as http_client, headers as http_headers, imitate, root_cause};
 pub use services::{Reply, Request, Services};
 pub use state::StateCall;
 pub use utils::{Level, LogLine};

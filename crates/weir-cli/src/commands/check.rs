@@ -7,16 +7,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use weir_model::{FlowFile, Report, RouteOwners, Severity};
+use weir_cases::Suite;
+use weir_model::{FlowFile, Report, RouteOwners, Severity, case};
 use weir_runtime::{Package, Project};
 
-use super::Stop;
+use super::{Stop, count, root_of};
 use crate::render;
 
 /// Reports every problem in flows, and in the flows that they call. Runs nothing.
 #[derive(Args)]
 pub(crate) struct Check {
-    /// Flow files, zipped packages, or folders to search for them.
+    /// Flow files, files of cases, zipped packages, or folders to search for them.
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -46,6 +47,9 @@ impl Check {
         for path in &self.paths {
             if path.is_dir() {
                 weir_runtime::flow_files(path).for_each(|(path, file)| checker.check(&path, file));
+                weir_runtime::case_files(path).for_each(|path| checker.check_cases(&path));
+            } else if case::tested_stem(path).is_some() {
+                checker.check_cases(path);
             } else if path.ends_with(weir_runtime::SETTINGS_FILE) && path.is_file() {
                 checker.check_settings(path);
             } else if super::is_zip(path) {
@@ -89,6 +93,19 @@ impl Checker {
             self.tally.show_more(&clashes);
         }
         Ok(())
+    }
+
+    fn check_cases(&mut self, path: &Path) {
+        match self.project_of(path).and_then(|project| Suite::open(path, project)) {
+            Ok(suite) => {
+                suite
+                    .flow_reports
+                    .iter()
+                    .for_each(|report| self.tally.flows += usize::from(self.tally.show(report)));
+                self.tally.show(&suite.report);
+            }
+            Err(error) => self.tally.unreadable(path, &error),
+        }
     }
 
     fn check_package(&mut self, path: &Path) {
@@ -145,12 +162,4 @@ impl Tally {
         render::error(&format!("cannot read {}: {error}", path.display()));
         self.errors += 1;
     }
-}
-
-fn root_of(file: &Path) -> std::io::Result<PathBuf> {
-    Project::root_of(file.parent().unwrap_or(file))
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

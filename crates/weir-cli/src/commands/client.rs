@@ -16,7 +16,7 @@ const SILENCE: Duration = Duration::from_secs(60);
 pub(super) struct Target {
     /// The project's folder, in which its server has left its address and its token.
     #[arg(short, long, global = true, default_value = ".", value_name = "DIR", value_hint = ValueHint::DirPath)]
-    project: PathBuf,
+    pub project: PathBuf,
 
     /// Another server, such as https://flows.example.com. Its token must be in WEIR_TOKEN.
     #[arg(long, global = true, value_name = "URL", value_hint = ValueHint::Url)]

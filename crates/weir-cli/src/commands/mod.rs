@@ -11,6 +11,7 @@ pub(crate) mod run;
 pub(crate) mod runs;
 pub(crate) mod serve;
 mod soap;
+pub(crate) mod test;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
-use weir_runtime::{Contents, Package};
+use weir_runtime::{Contents, Package, Project};
 use weir_value::{Value, json};
 
 use crate::render;
@@ -93,6 +94,15 @@ fn open_package(path: &Path, name: Option<&str>) -> Result<(Package, Contents), 
         .iter()
         .for_each(render::report);
     opened.map_err(|_| Stop::Refused(None))
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The root of the project that `file` belongs to.
+fn root_of(file: &Path) -> io::Result<PathBuf> {
+    Project::root_of(file.parent().unwrap_or(file))
 }
 
 fn is_zip(path: &Path) -> bool {

@@ -8,9 +8,10 @@ use clap::{Args, ValueHint};
 
 use super::Stop;
 
-const STARTER: [(&str, &str); 3] = [
+const STARTER: [(&str, &str); 4] = [
     ("weir.yaml", include_str!("../../starter/weir.yaml")),
     ("flows/quote.yaml", include_str!("../../starter/flows/quote.yaml")),
+    ("flows/quote.test.yaml", include_str!("../../starter/flows/quote.test.yaml")),
     ("flows/postage.yaml", include_str!("../../starter/flows/postage.yaml")),
 ];
 
@@ -36,7 +37,11 @@ impl New {
         }
         let example = r#"weir run shop:Quote --input '{"items": [{"qty": 3, "price": 1.10}]}'"#;
         super::print(|out| {
-            writeln!(out, "Made a project in {}. In that folder, try:\n\n  {example}", self.folder.display())
+            writeln!(
+                out,
+                "Made a project in {}. In that folder, try:\n\n  {example}\n  weir test",
+                self.folder.display()
+            )
         })
     }
 }

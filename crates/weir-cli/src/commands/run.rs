@@ -122,6 +122,12 @@ impl Run {
                 self.flow.display()
             )));
         }
+        if weir_model::case::tested_stem(&self.flow).is_some() {
+            return Err(Stop::refused(format_args!(
+                "{} holds cases, which `weir test` runs",
+                self.flow.display()
+            )));
+        }
         let home = self.flow.parent().filter(|_| self.flow.exists()).unwrap_or(Path::new("."));
         let root =
             self.project.clone().map_or_else(|| Project::root_of(home), |root| root.read_dir().map(|_| root));

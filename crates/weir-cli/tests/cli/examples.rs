@@ -16,6 +16,11 @@ fn none_has_so_much_as_a_warning() {
 }
 
 #[test]
+fn all_their_cases_pass() {
+    assert!(weir(&["test", "examples"]).output().contains(" passed, 0 failed"));
+}
+
+#[test]
 fn the_example_of_the_readme_prints_what_it_shows() {
     let readme = std::fs::read_to_string(repository("README.md")).unwrap();
     let command =

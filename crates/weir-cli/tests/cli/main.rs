@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod bpel;
 mod broadway;
+mod cases;
 mod check;
 mod circuit;
 mod diagnostics;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use weir_model::step::{Common, Pacing, TYPES};
-use weir_model::{Code, Flow, Outline, Settings, Shape};
+use weir_model::{Code, Flow, Outline, Settings, Shape, case};
 
 use crate::folder::{Folder, files_in, repository};
 
@@ -25,6 +25,12 @@ Every key of a flow file. [Flows](flows.md) explains how they work together. A `
 | secret | Text, `{env: NAME}` or `{file: PATH}` |
 | count | A whole number, or a template that gives one |
 | duration | Milliseconds, text such as `30s`, `1h 30m`, `3d` or `PT2H`, or a template that gives either |
+";
+
+const CASES: &str = "\
+# Cases
+
+Every key of a file of test cases. [Testing](testing.md) explains how they work together. A `?` marks an optional key.
 ";
 
 const DIAGNOSTICS: &str = "\
@@ -61,15 +67,46 @@ fn the_page_of_steps_matches_the_declarations() {
     assert_fresh("docs/steps.md", &(STEPS.to_owned() + &sections.collect::<String>()));
 }
 
+#[test]
+fn the_page_of_cases_matches_the_declarations() {
+    let section = |(title, outline): (&str, &Outline)| {
+        format!(
+            "\n## {title}\n\n{}\n\n| Key | Value | |\n| --- | --- | --- |\n{}",
+            outline.description(),
+            own_rows(outline)
+        )
+    };
+    let sections = [
+        ("The file", case::Cases::OUTLINE),
+        ("A case", case::Case::OUTLINE),
+        ("request", case::Request::OUTLINE),
+        ("signals", case::Signal::OUTLINE),
+        ("mocks", case::Matching::OUTLINE),
+        ("answers", case::Answer::OUTLINE),
+        ("fails", case::Error::OUTLINE),
+        ("rejects", case::Rejection::OUTLINE),
+        ("expect", case::Expect::OUTLINE),
+        ("calls", case::Calls::OUTLINE),
+    ];
+    assert_fresh("docs/cases.md", &(CASES.to_owned() + &sections.map(section).concat()));
+}
+
+fn own_rows(outline: &Outline) -> String {
+    outline.members.iter().map(|member| row("", member)).collect()
+}
+
 /// The keys of a nested mapping follow their own key, as paths.
 fn rows(prefix: &str, outline: &Outline) -> String {
-    let row = |member: &weir_model::Member| {
-        let (key, shape) = (format!("{prefix}{}", member.key), (member.shape)());
-        let optional = if member.required { "" } else { "?" };
-        let description = member.description().replace('|', "\\|");
-        format!("| `{key}`{optional} | {} | {description} |\n{}", describe(&shape), inner_rows(&key, &shape))
+    let with_inner = |member: &weir_model::Member| {
+        row(prefix, member) + &inner_rows(&format!("{prefix}{}", member.key), &(member.shape)())
     };
-    outline.members.iter().map(row).collect()
+    outline.members.iter().map(with_inner).collect()
+}
+
+fn row(prefix: &str, member: &weir_model::Member) -> String {
+    let optional = if member.required { "" } else { "?" };
+    let description = member.description().replace('|', "\\|");
+    format!("| `{prefix}{}`{optional} | {} | {description} |\n", member.key, describe(&(member.shape)()))
 }
 
 fn inner_rows(path: &str, shape: &Shape) -> String {
@@ -120,13 +157,14 @@ pub(crate) fn pages() -> Vec<PathBuf> {
     [files_in("", "md"), files_in("docs", "md")].concat()
 }
 
-/// The page's YAML blocks as the files of a project. Each is a flow, a list of steps or a `weir.yaml`.
+/// The page's YAML blocks as the files of a project. Each is a flow, a list of steps, cases or a `weir.yaml`.
 pub(crate) fn yaml_files(page: &Path) -> Vec<(String, String)> {
     let text = fs::read_to_string(page).unwrap().replace("\r\n", "\n");
     let blocks = text.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let file = |(number, block): (usize, &str)| {
         let begins = |start| block.lines().any(|line| line.starts_with(start));
         match (begins("steps:"), begins("- ")) {
+            _ if begins("cases:") => (format!("block{number}.test.yaml"), block.to_owned()),
             (true, _) => (format!("block{number}.yaml"), block.to_owned()),
             (_, true) => (format!("block{number}.yaml"), format!("steps:\n{block}")),
             _ => ("weir.yaml".to_owned(), block.to_owned()),
@@ -149,6 +187,9 @@ fn every_yaml_block_passes_the_check() {
             let mut found = ended.stderr.lines().filter(|line| line.starts_with(char::is_alphabetic));
             let is_sound = found.all(|title| EXPECTED.iter().any(|expected| title.contains(expected)));
             assert!(is_sound && ended.stdout.starts_with("checked"), "in {}: {ended:#?}", page.display());
+            if name.ends_with(".test.yaml") {
+                project.weir(&["test", name]).output();
+            }
         }
     }
 }

@@ -67,7 +67,7 @@ fn a_new_project_is_sound_and_runs_as_it_says() {
     let folder = Folder::new();
     let made = folder.weir(&["new", "."]);
     let (_, input) = made.output().split_once("weir run shop:Quote --input ").unwrap();
-    let quote = folder.weir(&["run", "shop:Quote", "--input", input.trim_matches('\'')]);
+    let quote = folder.weir(&["run", "shop:Quote", "--input", input.split('\'').nth(1).unwrap()]);
     assert_eq!(quote.output(), r#"{"goods":3.3,"postage":4.95,"total":8.25}"#);
     assert_eq!(folder.weir(&["check"]).output(), "checked 2 flows: 0 errors, 0 warnings");
     assert_eq!(folder.read(".weir.schema.json"), folder.weir(&["schema"]).stdout);

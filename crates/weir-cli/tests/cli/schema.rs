@@ -1,9 +1,11 @@
 //! `weir schema`, judged by a validator.
 
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use boon::{Compiler, Schemas};
+use weir_model::case;
 use weir_model::{Report, Source, document};
 
 use crate::folder::{Folder, files_in};
@@ -27,8 +29,11 @@ fn it_accepts_the_examples_the_starter_and_the_manual() {
     let validate = validator();
     let files = [files_in("examples", "yaml"), files_in("crates/weir-cli/starter/flows", "yaml")].concat();
     let blocks = manual::pages().into_iter().flat_map(|page| manual::yaml_files(&page));
-    let shown = blocks.filter(|(name, _)| name != "weir.yaml").map(|(_, flow)| flow);
-    for flow in files.iter().map(|path| fs::read_to_string(path).unwrap()).chain(shown) {
+    let is_flow = |path: &Path| !path.ends_with("weir.yaml") && case::tested_stem(path).is_none();
+    let shown = blocks.filter(|(name, _)| is_flow(name.as_ref())).map(|(_, flow)| flow);
+    for flow in
+        files.iter().filter(|path| is_flow(path)).map(|path| fs::read_to_string(path).unwrap()).chain(shown)
+    {
         validate(&flow).unwrap_or_else(|error| panic!("{error}"));
     }
 }

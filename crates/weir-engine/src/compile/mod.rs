@@ -176,11 +176,13 @@ pub(crate) struct Part<'m> {
     pub type_name: &'static str,
     pub name: Option<&'m Name>,
     pub span: Span,
+    pub service: Option<&'m Name>,
 }
 
 impl<'m> Part<'m> {
     pub(crate) fn of(step: &'m Step) -> Self {
-        Self { type_name: step.kind.type_name(), name: step.common.name.as_ref(), span: step.span }
+        let service = if let Kind::Invoke(invoke) = &step.kind { Some(&invoke.service) } else { None };
+        Self { type_name: step.kind.type_name(), name: step.common.name.as_ref(), span: step.span, service }
     }
 }
 
@@ -198,7 +200,7 @@ impl<'l, 'c> Compiler<'l, 'c> {
             component: None,
             source: 0..0,
         };
-        let site = Arc::new(Site { flow, place, type_name: "flow" });
+        let site = Arc::new(Site { flow, place, type_name: "flow", service: None });
         let (names, links, usage, component, paths_read, within) = Default::default();
         Self {
             linker,
@@ -290,7 +292,8 @@ impl<'l, 'c> Compiler<'l, 'c> {
             component: self.component.clone(),
             source: part.span.range(),
         };
-        self.site = Arc::new(Site { flow: outer.flow, place, type_name: part.type_name });
+        let service = part.service.map(|service| service.value.clone());
+        self.site = Arc::new(Site { flow: outer.flow, place, type_name: part.type_name, service });
         let compiled = compile(self);
         self.site = outer;
         compiled

@@ -81,11 +81,13 @@ impl Machine<'_> {
         let (id, flow) = (CallId(self.run.next_serial()), self.site().place.flow.clone());
         // Nothing says how far a stream had come since its checkpoint.
         let may_be_repeat = self.run.is_recovered && self.fiber.is_in_stream;
-        Call { id, service: service.into(), input, session, flow, may_be_repeat }
+        let step = self.run.stand_ins.is_some().then(|| Box::new(self.site().place.clone()));
+        Call { id, step, service: service.into(), input, session, flow, may_be_repeat }
     }
 
     fn open_call(&mut self, call: Call, wants_record: bool, is_repeatable: bool) -> CallId {
         let (id, is_recorded) = (call.id, wants_record && self.run.is_durable);
+        self.tape_call(&call);
         let again = (is_repeatable && self.run.is_durable).then(|| call.clone());
         self.run.calls.insert(id, OpenCall { fiber: self.id, is_recorded, again });
         self.effects.extend(is_recorded.then_some(Effect::Commit));

@@ -19,6 +19,8 @@ mod scheduler;
 mod scopes;
 mod setback;
 mod signals;
+mod stand_ins;
+mod tape;
 mod tracing;
 mod undo_log;
 mod workbench;
@@ -36,6 +38,8 @@ pub use saved::LoadError;
 pub(crate) use scopes::{ScopeId, ScopeKind};
 use serde::{Deserialize, Serialize};
 pub(crate) use signals::{Heard, Listening, Wanted};
+pub use stand_ins::StandIns;
+pub use tape::{Contact, Taped};
 pub(crate) use undo_log::{Compensation, Region, Selection};
 use weir_value::{Text, Time, Value};
 
@@ -46,6 +50,7 @@ use self::locks::Locks;
 use self::scheduler::ReadyQueue;
 use self::scopes::Scopes;
 use self::signals::Signals;
+use self::tape::Tape;
 use self::undo_log::UndoLog;
 use crate::program::FlowId;
 use crate::steps::{Op, Progress};
@@ -97,6 +102,10 @@ pub struct Run {
     has_undone: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pauses: Option<Box<Pauses>>,
+    #[serde(skip)]
+    stand_ins: Option<Box<StandIns>>,
+    #[serde(default)]
+    tape: Tape,
     /// How the run is to end, once an `exit` from all of it has stopped every fiber.
     halt: Option<Ending>,
     ending: Option<Ending>,
@@ -110,6 +119,7 @@ impl Run {
         let Start { id, input, now, tracing, is_durable, trigger, request } = start;
         let mut run =
             Self { id, started: now, now, tracing, is_durable, trigger, request, ..Self::default() };
+        run.tape_beginning();
         let flow = &program[FlowId(0)];
         let scope = run.scopes.open_pipeline(input, flow.reads_input, 0);
         run.add_fiber(Fiber::new(flow.root, scope, None, Vec::new()));

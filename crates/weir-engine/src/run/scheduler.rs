@@ -34,6 +34,7 @@ impl ReadyQueue {
 impl Run {
     /// Takes note of `event`. Steps run only in a [`turn`](Self::turn), which should follow.
     pub fn deliver(&mut self, program: &Program, event: Event, effects: &mut Vec<Effect>) {
+        self.tape_event(&event);
         match event {
             Event::CancelRequested if self.ending.is_some() => {}
             Event::CancelRequested => {
@@ -49,6 +50,7 @@ impl Run {
     /// Advances until every fiber waits, or a share of work is used up. Appends to `effects`.
     pub fn turn(&mut self, program: &Program, moment: Moment<'_>, effects: &mut Vec<Effect>) -> Turn {
         self.now = self.now.max(moment.now);
+        self.tape.stamp(self.now);
         let surroundings = Surroundings::new(program, moment);
         loop {
             if let Some(ending) = &self.ending {

@@ -26,7 +26,7 @@ impl Machine<'_> {
         let Site { place, type_name, .. } = self.site();
         let (place, type_name, ended) = (place.clone(), (*type_name).into(), self.run.now);
         let output = if status == StepStatus::Succeeded { self.pipeline_for_history() } else { Value::Null };
-        let details = self.details.take().into();
+        let (details, tape) = (self.details.take().into(), self.run.tape.take());
         self.record_trace(StepEnded {
             place,
             type_name,
@@ -37,6 +37,7 @@ impl Machine<'_> {
             input,
             output,
             details,
+            tape,
         });
     }
 

@@ -168,7 +168,7 @@ impl State {
         name: &Name,
         state: &step::State,
     ) -> Self {
-        let part = Part { type_name: "state", name: Some(name), span: name.span };
+        let part = Part { type_name: "state", name: Some(name), span: name.span, service: None };
         compiler.part(format_args!("states[{:?}]", name.as_str()), part, |compiler| {
             let view = (state.input_path.is_some() || state.result_path.is_some()).then(|| View {
                 input_path: state.input_path.as_ref().map(|path| compiler.expression(path)),

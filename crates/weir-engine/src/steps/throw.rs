@@ -1,6 +1,5 @@
 //! The `throw` step.
 
-use weir_expr::Expr;
 use weir_model::{Code, step};
 use weir_value::Fault;
 
@@ -32,11 +31,6 @@ impl Throw {
             );
         }
         op
-    }
-
-    pub(super) fn fixed(compiler: &Compiler<'_, '_>, code: &str, message: &str) -> Self {
-        let formula = |text| Some(Formula { expr: Expr::constant(text), span: compiler.span() });
-        Self { code: formula(code), message: formula(message), data: None }
     }
 
     fn is_bare(&self) -> bool {

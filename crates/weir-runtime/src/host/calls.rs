@@ -42,7 +42,7 @@ impl Calls {
         host: &Host,
         journal: Option<&mut Journal>,
     ) -> Option<Event> {
-        let Call { id, service, input, session, flow, may_be_repeat } = call;
+        let Call { id, service, input, session, flow, may_be_repeat, .. } = call;
         self.sessions.extend(session.as_ref().map(|session| session.id));
         let declared = program.defined_service(&service).or_else(|| weir_services::find(&service));
         let reply = match (StateCall::of(&service, &input), declared) {

@@ -12,7 +12,7 @@ use weir_value::{Text, text};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::files::{SETTINGS_FILE, has_extension, source_of, walk};
+use crate::files::{SETTINGS_FILE, has_extension, may_hold_flow, source_of, walk};
 
 const FILES: usize = 10_000;
 /// Unpacked.
@@ -104,7 +104,7 @@ impl Contents {
     }
 
     pub(super) fn flow_files(&self) -> impl Iterator<Item = (&Text, &[u8])> {
-        self.files().filter(|(path, _)| has_extension(Path::new(path.as_str()), EXTENSIONS))
+        self.files().filter(|(path, _)| may_hold_flow(Path::new(path.as_str())))
     }
 
     /// Leaves out every flow but the processes.

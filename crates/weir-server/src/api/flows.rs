@@ -87,7 +87,7 @@ fn fields(declared: &Entries<Declared>) -> List {
     declared.iter().map(|(name, declared)| field(&name.value, *declared)).collect()
 }
 
-fn file_name(call: &Call<'_>, source: &Source) -> Value {
+pub(super) fn file_name(call: &Call<'_>, source: &Source) -> Value {
     let (path, root) = (Path::new(source.name.as_str()), &call.app.root);
     path.strip_prefix(root.strip_prefix(".").unwrap_or(root)).unwrap_or(path).to_string_lossy().into()
 }

@@ -1,6 +1,7 @@
 //! The server's own paths. `openapi.yaml` declares them.
 
 mod call;
+mod cases;
 mod catalog;
 mod files;
 mod flows;
@@ -52,6 +53,7 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
         "signalRun" | "signalKey" => runs::signal(call).await,
         "getPosition" => inspection::position(call).await,
         "tallySteps" => inspection::tally(call).await,
+        "getCase" => cases::of_run(call).await,
         "continueRun" => inspection::go_on(call).await,
         "getCatalog" => catalog::get(&call),
         "readFile" => files::read(&call),

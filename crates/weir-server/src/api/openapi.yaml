@@ -170,6 +170,19 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Position"}}}
         default: *problem
 
+  /api/v1/runs/{run}/case:
+    get:
+      operationId: getCase
+      summary: A run that has ended, as a case for `weir test`
+      parameters:
+        - *runId
+        - {name: name, in: query, description: "The case's name. Default: `run` and the run's id.", schema: {type: string}}
+      responses:
+        "200":
+          description: The case passes with the version of the flow that the run had.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Case"}}}
+        default: *problem
+
   /api/v1/runs/{run}/continue:
     post:
       operationId: continueRun
@@ -479,6 +492,14 @@ components:
       properties:
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         next: *next
+
+    Case:
+      type: object
+      required: [flow, file, case]
+      properties:
+        flow: {type: string}
+        file: {type: string, description: "The flow's file, from the project's folder."}
+        case: {type: string, description: "YAML: one item for a list of `cases`."}
 
     Span:
       type: object

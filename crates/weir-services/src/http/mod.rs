@@ -10,6 +10,7 @@ mod call;
 mod caller;
 mod client;
 pub(crate) mod fields;
+mod imitation;
 mod link;
 mod oauth;
 mod pace;
@@ -28,6 +29,7 @@ use self::caller::Caller;
 pub(crate) use self::client::Client;
 pub use self::client::{builder, root_cause};
 pub use self::fields::headers;
+pub use self::imitation::imitate;
 use crate::builtin::Builtin;
 use crate::{Reply, Services};
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior};
 use weir_model::Origin::Host;
-use weir_model::{Input, Output, Type};
+use weir_model::{Input, Output, Role, Type};
 use weir_value::{Fault, Object, Result, Value, json, text};
 
 use self::escape::Escape;
@@ -29,6 +29,7 @@ pub(crate) static RENDER: Builtin = Builtin::new(
 .example(
     "template: \"<ul>{% for tag in tags %}<li>{{ tag }}</li>{% endfor %}</ul>\"\ndata: {tags: [R&D, sales]}",
 )
+.role(Role::Inward)
 .performed_by(perform);
 
 const FAILED: &str = "template";

@@ -1,8 +1,10 @@
 //! `weir runs`
 
 mod lines;
+mod save;
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
@@ -45,9 +47,13 @@ enum Order {
         limit: usize,
     },
     /// Prints a run as JSON, with its input and its output or error.
-    Show { run: String },
+    Show {
+        run: String,
+    },
     /// Lists the steps of a run that have ended.
-    Steps { run: String },
+    Steps {
+        run: String,
+    },
     /// Prints what happens to a run until it ends, or to all runs until interrupted.
     Follow {
         run: Option<String>,
@@ -68,8 +74,11 @@ enum Order {
         #[arg(short, long, value_name = "JSON|@FILE|-", allow_negative_numbers = true)]
         input: Option<String>,
     },
+    Save(save::Save),
     /// Cancels a run. Its `finally` and `undo` steps still run.
-    Cancel { run: String },
+    Cancel {
+        run: String,
+    },
     /// Lets a failed run go on from the step that failed.
     Retry {
         run: String,
@@ -85,13 +94,18 @@ impl Order {
 
 impl Runs {
     pub(crate) fn execute(self) -> Result<(), Stop> {
-        let session = Session { client: Client::new(self.target)?, prints_json: self.json };
+        let session = Session {
+            project: self.target.project.clone(),
+            client: Client::new(self.target)?,
+            prints_json: self.json,
+        };
         let order = self.order.unwrap_or(Order::List { flow: None, status: None, limit: Order::LISTED });
         client::block_on(session.obey(order))
     }
 }
 
 struct Session {
+    project: PathBuf,
     client: Client,
     prints_json: bool,
 }
@@ -115,6 +129,7 @@ impl Session {
                 }
                 .map(drop)
             }
+            Order::Save(save) => save.execute(client, &self.project).await,
             Order::Cancel { run } => client.post(&["runs", &run, "cancel"], &[], None).await.map(drop),
             Order::Retry { run, latest } => {
                 let version = [("version", latest.then_some("latest"))];

@@ -75,6 +75,7 @@ steps: []";
         ("get", "/api/v1/runs", "?limit=2", ""),
         ("get", "/api/v1/runs/{run}", "", &failed),
         ("get", "/api/v1/runs/{run}/steps", "", &failed),
+        ("get", "/api/v1/runs/{run}/case", "?name=refused", &failed),
         ("get", "/api/v1/runs/{run}/tally", "", &failed),
         ("get", "/api/v1/runs/{run}/position", "", &waiting),
         ("post", "/api/v1/runs/{run}/continue", "", &waiting),

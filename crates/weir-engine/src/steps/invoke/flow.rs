@@ -2,11 +2,11 @@
 
 use weir_expr::Env;
 use weir_model::{Code, Flow, Type, step};
-use weir_value::{Fault, Object, Text, Value, text};
+use weir_value::{Fault, Object, Text, Value, code, text};
 
 use crate::compile::{Compiler, Formula};
 use crate::program::FlowId;
-use crate::run::{Attempt, Machine, Next};
+use crate::run::{Attempt, Machine, Next, Wait};
 use crate::steps::Progress;
 
 #[derive(Debug)]
@@ -21,6 +21,11 @@ pub(super) struct FlowCall {
 enum Which {
     Fixed(FlowId),
     Computed(Formula),
+    /// One that is `optional`, and is not there.
+    Missing {
+        name: Text,
+        message: Text,
+    },
 }
 
 impl FlowCall {
@@ -28,6 +33,12 @@ impl FlowCall {
         compiler.note_computed_call();
         let flow = Which::Computed(compiler.template(&invoke.service));
         Self { flow, listed: compiler.members(&invoke.input), automatic: Some(Vec::new()) }
+    }
+
+    pub(super) fn compile_missing(compiler: &mut Compiler<'_, '_>, invoke: &step::Invoke) -> Self {
+        let message = compiler.report_unknown(Code::CannotRun, &invoke.service);
+        let flow = Which::Missing { name: invoke.service.value.clone(), message };
+        Self { flow, listed: compiler.members(&invoke.input), automatic: None }
     }
 
     pub(super) fn compile(
@@ -83,6 +94,11 @@ impl FlowCall {
             }
             Some(_) => inputs.into(),
         };
+        if let Some(id) = machine.stand_in(|| self.id(machine)) {
+            let input = input.as_object().cloned().unwrap_or_else(|| Object::from_iter([("value", input)]));
+            machine.push(Progress::Invoke(()));
+            return Ok(Next::Wait(Wait::Call(machine.start_call(&id, input, None))));
+        }
         let flow = &machine.program[self.find(machine)?];
         if flow.is_broken {
             let message = text!("the flow `{}` has errors, which `weir check` shows", flow.file.id());
@@ -95,6 +111,14 @@ impl FlowCall {
         Ok(Next::Start(flow.root))
     }
 
+    fn id(&self, machine: &Machine<'_>) -> Option<Text> {
+        match &self.flow {
+            Which::Fixed(id) => Some(machine.program[*id].file.id()),
+            Which::Computed(name) => machine.text(name).ok(),
+            Which::Missing { name, .. } => Some(name.clone()),
+        }
+    }
+
     fn find(&self, machine: &Machine<'_>) -> Attempt<FlowId> {
         match &self.flow {
             Which::Fixed(id) => Ok(*id),
@@ -103,6 +127,7 @@ impl FlowCall {
                 let unknown = || machine.fail_at(Fault::input(text!("no flow named `{id}`")), name.span);
                 machine.program.flow_ids.get(&id).copied().ok_or_else(unknown)
             }
+            Which::Missing { message, .. } => Err(machine.fail(Fault::new(code::UNSUPPORTED, message))),
         }
     }
 

@@ -4,11 +4,10 @@ mod flow;
 mod service;
 
 use weir_model::{Code, step};
-use weir_value::{Object, Text, Value, code, text};
+use weir_value::{Object, Text, Value, text};
 
 use self::flow::FlowCall;
 pub(super) use self::service::ServiceCall;
-use super::throw::Throw;
 use super::{Block, Op, Progress};
 use crate::compile::{Compiler, Resolved, Target};
 use crate::run::{Attempt, Machine, Next, Outcome};
@@ -33,9 +32,7 @@ impl Invoke {
         let callee = if invoke.service.contains("${") {
             Some(Callee::Flow(FlowCall::compile_computed(compiler, invoke)))
         } else if invoke.optional && compiler.find(&invoke.service).is_none() {
-            let message = compiler.report_unknown(Code::CannotRun, &invoke.service);
-            compile_outputs(compiler, invoke, None);
-            return Throw::fixed(compiler, code::UNSUPPORTED, &message).into();
+            Some(Callee::Flow(FlowCall::compile_missing(compiler, invoke)))
         } else {
             match compiler.resolve(&invoke.service) {
                 Some(Resolved::Service(service)) => {

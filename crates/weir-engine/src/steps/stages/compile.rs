@@ -87,7 +87,7 @@ impl Stages {
                 .filter_map(|parent| find_parent(compiler, positions, parent, level))
                 .collect();
             let span = stage.name.as_ref().map_or(compiler.span(), |name| name.span);
-            let part = Part { type_name: "stage", name: stage.name.as_ref(), span };
+            let part = Part { type_name: "stage", name: stage.name.as_ref(), span, service: None };
             let (condition, body) =
                 compiler.part(format_args!("levels[{level}][{index}]"), part, |compiler| {
                     let guard = stage.on_error.as_ref().map(|on_error| Guard::compile(compiler, on_error));

@@ -183,11 +183,13 @@ impl Pump<'_, '_> {
     }
 
     fn order(&mut self, position: usize, sink: &Sink, file: usize, order: Order, messages: Vec<usize>) {
-        let station = &mut self.state.stations[position];
+        let (node, station) = (self.components[position].node, &mut self.state.stations[position]);
         let File { session, input, position, is_published } = &mut station.files.all[file];
         *is_published = matches!(order, Order::Publish);
         let session = Session { id: *session, position: position.clone(), order };
-        let call = self.machine.start_call(sink.call.service.name, input.clone(), Some(session));
+        let call = self
+            .machine
+            .at(node, |machine| machine.start_call(sink.call.service.name, input.clone(), Some(session)));
         station.writing.calls.insert(call, (file, messages));
     }
 

@@ -58,7 +58,10 @@ impl Source {
                 reading.position = member("position").clone();
                 reading.phase = if member("done").is_true() { Phase::OfferingLast } else { Phase::Offering };
                 let chunks = member("chunks").as_list().map(|chunks| chunks.to_vec()).unwrap_or_default();
-                machine.offer(Parcel::Chunks(chunks, member("progress").clone()))
+                machine.offer(match member("records").as_list() {
+                    Some(records) => Parcel::Messages(records.to_vec()),
+                    None => Parcel::Chunks(chunks, member("progress").clone()),
+                })
             }
             (_, outcome) => {
                 machine.effects.push(Effect::CloseSession(reading.session));
