@@ -15,6 +15,7 @@ mod http;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;
+mod openapi;
 mod projects;
 mod records;
 mod run;

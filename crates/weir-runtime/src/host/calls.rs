@@ -1,7 +1,12 @@
 //! The calls that one run has under way, and the sessions that they have opened.
 
 use std::collections::{BTreeSet, HashMap};
+use std::future::poll_fn;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
+use std::sync::{Mutex, PoisonError};
+use std::task::Poll;
 
 use tokio::task::{AbortHandle, JoinSet};
 use weir_engine::{Call, CallId, Event, Program};
@@ -11,9 +16,14 @@ use weir_value::{Fault, Object, Result, Text, code, text};
 use super::Host;
 use super::journal::Journal;
 
+type Later = Pin<Box<dyn Future<Output = Result<Object>> + Send>>;
+
 pub(super) struct Calls {
     services: Services,
     run: Text,
+    /// A run that has nothing to do but wait for its one call makes that itself, which spares a task.
+    /// The mutex is never locked: it only lets a task be borrowed across an `await`.
+    own: Option<(CallId, Mutex<Later>)>,
     running: JoinSet<Result<Object>>,
     ids: HashMap<tokio::task::Id, CallId>,
     handles: HashMap<CallId, AbortHandle>,
@@ -23,11 +33,11 @@ pub(super) struct Calls {
 impl Calls {
     pub(super) fn new(services: Services, run: Text) -> Self {
         let (running, ids, handles, sessions) = Default::default();
-        Self { services, run, running, ids, handles, sessions }
+        Self { services, run, own: None, running, ids, handles, sessions }
     }
 
     pub(super) fn are_under_way(&self) -> bool {
-        !self.handles.is_empty()
+        self.own.is_some() || !self.handles.is_empty()
     }
 
     pub(super) fn has_sessions(&self) -> bool {
@@ -62,16 +72,26 @@ impl Calls {
                 Reply::Now(Err(Fault::new(code::UNSUPPORTED, text!("no service named `{service}`"))))
             }
         };
-        let handle = match reply {
+        match reply {
             Reply::Now(result) => return Some(Event::CallFinished(id, result)),
-            Reply::Later(result) => self.running.spawn(result),
-        };
-        self.ids.insert(handle.id(), id);
-        self.handles.insert(id, handle);
+            Reply::Later(later) => {
+                self.hand_off();
+                self.own = Some((id, later.into()));
+            }
+        }
         None
     }
 
+    fn hand_off(&mut self) {
+        if let Some((id, later)) = self.own.take() {
+            let handle = self.running.spawn(later.into_inner().unwrap_or_else(PoisonError::into_inner));
+            self.ids.insert(handle.id(), id);
+            self.handles.insert(id, handle);
+        }
+    }
+
     pub(super) fn cancel(&mut self, call: CallId) {
+        self.own.take_if(|(own, _)| *own == call);
         if let Some(handle) = self.handles.remove(&call) {
             self.ids.remove(&handle.id());
             handle.abort();
@@ -80,6 +100,17 @@ impl Calls {
 
     /// Never, if no call is under way. Nothing is lost if it is dropped.
     pub(super) async fn next_answer(&mut self) -> Event {
+        if let (Some((id, later)), true) = (&mut self.own, self.handles.is_empty()) {
+            let later = later.get_mut().unwrap_or_else(PoisonError::into_inner);
+            let panicked = |_| Poll::Ready(Err(Fault::new(code::OUTCOME_UNKNOWN, "the call panicked")));
+            let poll = poll_fn(|cx| {
+                catch_unwind(AssertUnwindSafe(|| later.as_mut().poll(cx))).unwrap_or_else(panicked)
+            });
+            let answer = Event::CallFinished(*id, poll.await);
+            self.own = None;
+            return answer;
+        }
+        self.hand_off();
         while let Some(ended) = self.running.join_next_with_id().await {
             if let Some(answer) = self.answer(ended) {
                 return answer;
@@ -88,7 +119,9 @@ impl Calls {
         std::future::pending().await
     }
 
+    /// For before a turn, during which the calls have to go on without the run.
     pub(super) fn ready_answer(&mut self) -> Option<Event> {
+        self.hand_off();
         loop {
             let ended = self.running.try_join_next_with_id()?;
             if let Some(answer) = self.answer(ended) {
@@ -130,6 +163,7 @@ impl Calls {
 
 impl Drop for Calls {
     fn drop(&mut self) {
+        self.own = None;
         self.sessions.iter().for_each(|&session| self.services.close(&self.run, session));
     }
 }

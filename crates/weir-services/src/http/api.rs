@@ -66,6 +66,10 @@ impl Connector for Api {
             Some(Auth::OAuth2(auth)) => oauth = Some(Arc::new(OAuth::open(auth, &client, opening)?)),
         }
         credentials.values_mut().for_each(|value| value.set_sensitive(true));
+        // As they are sent, which is what a partner may put into base64.
+        let in_query =
+            query.values().filter_map(Value::as_str).filter(|value| opening.secrets.show_in(value));
+        in_query.for_each(|secret| opening.secrets.add(&fields::escaped(secret).to_string()));
         let query = fields::url_encoded("query", &query)?;
         let parameters = query.split('&').chain(url.query().unwrap_or_default().split('&'));
         Ok(Self {

@@ -1,6 +1,7 @@
 //! The services as a host uses them. HTTP is tried against real servers on loopback.
 
 mod answers;
+mod apis;
 #[cfg(unix)]
 mod confinement;
 mod connections;
@@ -10,12 +11,15 @@ mod files;
 mod log;
 mod mail;
 mod manual;
+mod oauth;
+mod paging;
 mod records;
 mod redirects;
 mod requests;
 mod server;
 mod soap;
 mod templates;
+mod transfers;
 mod unzip;
 
 use std::sync::Arc;
@@ -38,11 +42,15 @@ fn services() -> Services {
 
 /// With the connections of a `weir.yaml`, given as the lines below its `connections`.
 fn connected(connections: &str) -> Services {
+    connected_in(".".as_ref(), connections)
+}
+
+fn connected_in(project: &std::path::Path, connections: &str) -> Services {
     let source = weir_model::Source::new("weir.yaml", &format!("connections:\n  {connections}"));
     let mut report = weir_model::Report::new(Arc::new(source));
     let (settings, services) = (weir_model::Settings::parse(&mut report, None), services());
     assert!(!report.has_errors(), "{:?}", report.diagnostics());
-    services.connections().declare(".".as_ref(), &settings.connections);
+    services.connections().declare(project, &settings.connections);
     services
 }
 

@@ -101,3 +101,42 @@ fn a_batch_calls_a_webhook_or_a_function_for_each_element() {
         assert_output(&server, &circuit, r#"{"ids": [3, 1, 2]}"#, r#"["/?id=3","/?id=1","/?id=2"]"#);
     }
 }
+
+#[test]
+fn a_webhook_and_a_function_are_found_among_the_connections() {
+    let mut server = Server::always(answer(200, &[], r#"{"id": 7}"#));
+    let base = format!("type: http, baseUrl: '{}/v1', auth: {{type: bearer, token: abc}}", server.origin);
+    let settings = format!(
+        "connections: {{hook: {{{base}, method: PUT, query: {{a: 1}}}}, shop: {{{base}, openapi: api.yaml}}}}"
+    );
+    for (state, sent) in [
+        (
+            r#""type": "webhook", "webhook_id": "hook", "parameters": {"b": "$.n"}, "result_selector": {"id": "$.body.id"}"#,
+            "PUT /v1?b=2&a=1 ",
+        ),
+        (
+            r#""type": "webhook", "webhook_id": "shop", "url": "/x", "result_selector": {"id": "$.body.id"}"#,
+            "GET /v1/x ",
+        ),
+        (r#""type": "function", "function_id": "shop", "parameters": {"m": "$.n"}"#, r#"POST /v1 {"m":2}"#),
+        (
+            r#""type": "function", "function_id": "shop:get", "parameters": {"m": "$.n"}, "output_path": "$.json""#,
+            "GET /v1/2 ",
+        ),
+    ] {
+        let document = "openapi: 3.0.0\npaths: {'/{m}': {get: {operationId: get}}}";
+        let project = with_circuit(format!(r#"{{"Call": {{{state}}}}}"#))
+            .with("weir.yaml", &settings)
+            .with("api.yaml", document);
+        for ended in run_both_ways(project, &[], r#"{"n": 2, "method": "DELETE"}"#) {
+            assert_eq!(ended.output(), r#"{"id":7}"#);
+        }
+        for seen in server.requests() {
+            assert_eq!(
+                format!("{} {} {}", seen.method, seen.target, String::from_utf8_lossy(&seen.body)),
+                sent
+            );
+            assert_eq!(seen.header("authorization"), ["Bearer abc"]);
+        }
+    }
+}

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod approvals;
+mod calling;
 mod client;
 mod crash;
 mod editing;
