@@ -222,5 +222,6 @@ impl Watch for Lookout {
 impl Drop for Driver {
     fn drop(&mut self) {
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        weir_services::await_uploads();
     }
 }

@@ -4,7 +4,7 @@
 
 use weir_value::Duration;
 
-const SHORTEST_REST: Duration = Duration::from_millis(250);
+pub(crate) const SHORTEST_REST: Duration = Duration::from_millis(250);
 const LONGEST_REST: Duration = Duration::from_secs(10);
 
 /// A folder that `took` long to look at is looked at seldom, so that looking takes a hundredth of the time.

@@ -1,13 +1,12 @@
 //! Telling that files have changed, without reading them.
 
 use std::collections::BTreeMap;
-use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use weir_model::Settings;
-use weir_value::Time;
+use weir_services::Facts;
+use weir_value::{Duration, Time};
 
 use crate::Apis;
 use crate::files::{data_folders, source_paths};
@@ -21,18 +20,9 @@ pub(crate) struct Stamp {
 }
 
 impl Stamp {
-    pub(crate) fn of(file: &Metadata) -> io::Result<Self> {
-        let time =
-            |time: SystemTime| Time::default().after(time.duration_since(UNIX_EPOCH).unwrap_or_default());
-        let modified = time(file.modified()?);
-        #[cfg(unix)]
-        let touched = {
-            use std::os::unix::fs::MetadataExt;
-            jiff::Timestamp::new(file.ctime(), file.ctime_nsec() as i32).map_or(modified, Time::from)
-        };
-        #[cfg(not(unix))]
-        let touched = file.created().map_or(modified, time).max(modified);
-        Ok(Self { size: file.len(), modified, touched })
+    pub(crate) fn of(file: &Facts) -> Self {
+        let time = |since: Option<Duration>| Time::default().after(since.unwrap_or_default());
+        Self { size: file.size, modified: time(file.modified), touched: time(file.touched.or(file.modified)) }
     }
 }
 
@@ -44,7 +34,7 @@ impl Survey {
     /// A project that cannot be listed, as on a share that is away, is not an empty one.
     pub(crate) fn of(root: &Path, settings: &Settings) -> io::Result<Self> {
         root.read_dir()?;
-        let stamped = |path: PathBuf| Stamp::of(&path.metadata().ok()?).ok().map(|stamp| (path, stamp));
+        let stamped = |path: PathBuf| path.metadata().ok().map(|file| (path, Stamp::of(&Facts::from(&file))));
         let (data, documents) = (data_folders(root, settings), Apis::paths(root, settings));
         Ok(Self(source_paths(root, &data).chain(documents).filter_map(stamped).collect()))
     }

@@ -171,6 +171,7 @@ impl Server {
         if let Some(traces) = &telemetry.traces {
             let _ = timeout_at(deadline, traces.flush()).await;
         }
+        _ = tokio::task::spawn_blocking(weir_services::await_uploads).await;
         telemetry.log.write(Level::Info, "stopped", Value::default);
     }
 }

@@ -1,17 +1,18 @@
 //! How a host has a service performed, and what the calls share.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tokio_util::sync::CancellationToken;
 use weir_model::{Service, Session};
 use weir_value::{Fault, Object, Result, Text, text};
 
 use crate::builtin::Builtin;
 use crate::connection::Connections;
-use crate::file::{Ledger, Roots};
+use crate::file::{Disk, Ledger, Place, Roots};
 use crate::session::{self, Sessions};
 use crate::{LogLine, http, state};
 
@@ -22,7 +23,7 @@ pub struct Services {
     pub(crate) log: Arc<dyn Fn(&LogLine) + Send + Sync>,
     pub(crate) connections: Arc<Connections>,
     pub(crate) http: Arc<http::Client>,
-    pub(crate) roots: Roots,
+    pub(crate) disk: Arc<Disk>,
     pub(crate) sessions: Arc<Sessions>,
     pub(crate) state: Arc<state::Memory>,
     pub(crate) has_written_stdout: Arc<AtomicBool>,
@@ -65,7 +66,7 @@ impl Services {
             log,
             connections: Arc::default(),
             http: Arc::default(),
-            roots: Roots::default(),
+            disk: Arc::default(),
             sessions: Arc::default(),
             state: Arc::default(),
             has_written_stdout: Arc::default(),
@@ -77,30 +78,31 @@ impl Services {
     ///
     /// A path is judged just before each use, so this is no defence against a process that swaps links
     /// in the roots at that moment.
-    pub fn confined_to(self, roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
-        Ok(Self { roots: self.roots.only(roots)?, ..self })
+    pub fn confined_to(mut self, roots: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
+        Arc::make_mut(&mut self.disk).roots = Roots::only(roots)?;
+        Ok(self)
     }
 
     /// Keeps a note in `folder` of each draft and spool, and reads those that a crash has left there.
     /// No other process may be using the folder.
     pub fn with_ledger_in(mut self, folder: &Path) -> io::Result<Self> {
-        self.roots.ledger = Ledger::open(folder)?;
+        Arc::make_mut(&mut self.disk).ledger = Ledger::open(folder)?;
         Ok(self)
     }
 
     /// The runs for which an earlier process has left drafts or spools. The empty name stands for none.
     pub fn runs_with_leftovers(&self) -> Vec<Text> {
-        self.roots.ledger.runs_with_leftovers()
+        self.disk.ledger.runs_with_leftovers()
     }
 
     /// Removes those of a run that will not go on.
     pub fn clear_up_after(&self, run: &str) -> io::Result<()> {
-        self.roots.ledger.clear_up_after(run)
+        self.disk.ledger.clear_up_after(run, &self.connections)
     }
 
-    /// Where a file service would look for `written`, if it may.
-    pub fn locate(&self, written: &Path) -> io::Result<PathBuf> {
-        self.roots.admit(written)
+    /// Where a file service would look for `path`, if it may.
+    pub fn place(&self, connection: Option<&str>, path: &str) -> Result<Place> {
+        Place::new(self, connection, path.into(), &CancellationToken::new())
     }
 
     pub fn connections(&self) -> &Arc<Connections> {

@@ -1,6 +1,7 @@
 //! The servers that `.ci/servers` has started, as tests see them.
 
 #[cfg(unix)]
+mod far_folder;
 mod own_postgres;
 mod relay;
 
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{env, thread};
 
 #[cfg(unix)]
+pub use far_folder::FarFolder;
 pub use own_postgres::OwnPostgres;
 pub use relay::Relay;
 

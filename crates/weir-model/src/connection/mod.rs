@@ -2,12 +2,16 @@
 
 mod given;
 pub mod http;
+mod s3;
+mod sftp;
 mod smtp;
 mod sql;
 mod webhook;
 
 pub use given::{Elsewhere, Given};
 pub use http::Http;
+pub use s3::S3;
+pub use sftp::Sftp;
 pub use smtp::{MailSecurity, Smtp};
 pub use sql::*;
 pub use webhook::*;
@@ -18,6 +22,8 @@ tagged! {
     /// An outside system, with the credentials for it. Flows name it, but cannot read it.
     pub enum Connection: "connection" {
         "http" => Http,
+        "s3" => S3,
+        "sftp" => Sftp,
         "smtp" => Smtp,
         "sql" => Sql,
         "webhook" => Webhook,

@@ -38,6 +38,9 @@ record! {
         optional "concurrency" => concurrency: Option<Count>,
         /// Starts at most so often, evenly spaced: `10/s`, `100/m`, `5/200ms`.
         optional "rateLimit" => rate_limit: Option<Name>,
+        /// For a source: whether the stream fails at once if it cannot be read to its end. Its `error` wires
+        /// then get only bad records.
+        optional "mustFinish" => must_finish: bool,
     }
 
     /// In a component of a stream: sends a message. A component that holds one sends only what it emits.

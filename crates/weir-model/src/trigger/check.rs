@@ -12,7 +12,7 @@ impl TriggerKind {
             Self::Http => ("path", &["method", "auth", "respond", "idempotencyKey"]),
             Self::Cron => ("schedule", &["zone", "missed", "input"]),
             Self::Interval => ("every", &["missed", "input"]),
-            Self::Folder => ("path", &["pattern", "marker", "stableFor", "input"]),
+            Self::Folder => ("path", &["connection", "pattern", "marker", "stableFor", "every", "input"]),
             Self::Soap => ("wsdl", &["service", "port", "operation", "signal", "keys", "start", "auth"]),
         }
     }

@@ -9,6 +9,7 @@ use super::check::read_duration;
 use super::{Trigger, TriggerKind};
 use crate::{Code, Name, Report};
 
+const EVERY_ON_A_SERVER: Duration = Duration::from_secs(30);
 const STABLE_FOR: Duration = Duration::from_secs(5);
 /// How programs name a file that they are still writing, or that only guards another.
 const PASSING_STARTS: [&str; 2] = [".", "~$"];
@@ -18,7 +19,10 @@ const PASSING_ENDS: [&str; 5] = [".tmp", ".part", ".partial", ".filepart", ".crd
 pub struct Intake {
     /// As file services take it, without needless `.` and `/`.
     pub folder: PathBuf,
+    pub connection: Option<Text>,
     pub stable_for: Duration,
+    /// Between two looks. `None` is as often as it costs little.
+    pub every: Option<Duration>,
     pattern: Option<Pattern>,
     marker: Option<Text>,
 }
@@ -41,8 +45,13 @@ impl Intake {
             None if trigger.marker.is_some() => Some(Duration::ZERO),
             None => Some(STABLE_FOR),
         };
+        let connection = trigger.connection.as_ref().map(|name| name.value.clone());
+        let every = match &trigger.every {
+            Some(written) => Some(read_duration(written, report)?),
+            None => connection.is_some().then_some(EVERY_ON_A_SERVER),
+        };
         let folder = read_folder(trigger.path.as_ref()?, report)?;
-        Some(Self { folder, stable_for: stable_for?, pattern: pattern?, marker: marker? })
+        Some(Self { folder, connection, every, stable_for: stable_for?, pattern: pattern?, marker: marker? })
     }
 
     /// Whether a file of this name starts a run, once it is complete.

@@ -33,10 +33,12 @@ record! {
         optional "schedule" => schedule: Option<Name>,
         /// `cron`: the time zone of the schedule. Default: UTC.
         optional "zone" => zone: Option<Name>,
-        /// `interval`: the time from one tick to the next.
+        /// `interval`: the time from one tick to the next. `folder`: from one look to the next.
         optional "every" => every: Option<Duration>,
         /// `cron`, `interval`: which of the ticks that passed while the server was down still start a run.
         optional "missed" => missed: Missed,
+        /// `folder`: the SFTP or S3 connection that it is in.
+        optional "connection" => connection: Option<Name>,
         /// `folder`: only the names that fit, such as `*.csv`.
         optional "pattern" => pattern: Option<Name>,
         /// `folder`: a file waits for a marker with this ending, such as `.done`.

@@ -75,9 +75,18 @@ impl<'o> Reader<'o> {
 
     /// Delivers records as they arrive, without waiting for a chunk to fill.
     pub fn read_pipe(&self, pipe: impl Read, deliver: Deliver) -> Result<()> {
+        self.read_once(pipe, true, deliver)
+    }
+
+    /// For a file that cannot seek, such as an entry of an archive.
+    pub fn read_in_order(&self, file: impl Read, deliver: Deliver) -> Result<()> {
+        self.read_once(file, false, deliver)
+    }
+
+    fn read_once(&self, pipe: impl Read, is_live: bool, deliver: Deliver) -> Result<()> {
         let read = match self.options.format {
             Format::Xlsx => gather(pipe).and_then(|workbook| self.read_file(Cursor::new(workbook), deliver)),
-            _ => self.read_text(pipe, true, deliver),
+            _ => self.read_text(pipe, is_live, deliver),
         };
         read.map_err(|fault| fault::in_file(fault, &self.options.file))
     }
@@ -99,7 +108,7 @@ fn gather(pipe: impl Read) -> Result<Vec<u8>> {
         > WORKBOOK_BYTES
     {
         return Err(Fault::too_large(text!(
-            "a workbook from a pipe has a limit of {} MiB",
+            "a workbook from a pipe or an archive has a limit of {} MiB",
             WORKBOOK_BYTES >> 20
         )));
     }

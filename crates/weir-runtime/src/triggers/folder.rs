@@ -1,17 +1,15 @@
 //! `folder`: looking at the folder, and starting a run for each file.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::Path;
 use std::time::Instant;
 
 use weir_model::Intake;
-use weir_value::{Duration, Text, Value, text};
+use weir_services::{Kind, Services};
+use weir_value::{Duration, Fault, Text, Value, text};
 
 use super::inbox::{Inbox, Listing, print};
 use super::{Armed, Setback, complain, joined};
-use crate::polling::rest_after;
+use crate::polling::{SHORTEST_REST, rest_after};
 use crate::stamp::Stamp;
 use crate::{Host, Launch, Refusal};
 
@@ -20,15 +18,17 @@ pub(super) struct Watcher {
     prefix: Text,
     inbox: Inbox,
     has_read_marks: bool,
+    /// A server does not tell when a file was touched. This stands in: when a file last left the folder.
+    departure: Option<i64>,
     /// The names that are not UTF-8, and have been complained of.
     illegible: BTreeSet<Text>,
 }
 
 impl Watcher {
-    pub(super) fn new(flow: &str, folder: &Path) -> Self {
-        let (inbox, has_read_marks, illegible) = Default::default();
-        let prefix = text!("file {} ", joined([flow, &folder.to_string_lossy()]));
-        Self { prefix, inbox, has_read_marks, illegible }
+    pub(super) fn new(flow: &str, folder: &str) -> Self {
+        let (inbox, has_read_marks, departure, illegible) = Default::default();
+        let prefix = text!("file {} ", joined([flow, folder]));
+        Self { prefix, inbox, has_read_marks, departure, illegible }
     }
 
     /// Says when to look again.
@@ -39,11 +39,16 @@ impl Watcher {
             complain(host, armed, format_args!("`{name}` is left alone, since its name is not UTF-8"));
         }
         self.illegible = illegible;
-        for name in self.inbox.gone(&listing) {
+        let gone = self.inbox.gone(&listing);
+        if intake.connection.is_some() && !gone.is_empty() {
+            host.set_mark(self.departure_mark(), host.now().as_micros().into()).await?;
+        }
+        for name in gone {
             host.set_mark(self.mark(&name), Value::Null).await?;
             self.inbox.taken.remove(&name);
         }
-        let (began, rest) = (Instant::now(), rest_after(took));
+        let (began, rest) =
+            (Instant::now(), intake.every.map_or(rest_after(took), |every| every.max(SHORTEST_REST)));
         for (name, file) in self.inbox.ready(&intake, &listing, host.now()) {
             match self.take(host, armed, &intake, &name, &file).await {
                 Ok(()) => {}
@@ -70,10 +75,17 @@ impl Watcher {
                 marks.filter_map(|(name, print)| Some((name, print.as_str()?.into()))).collect();
             (self.has_read_marks, may_make) = (true, self.inbox.taken.is_empty());
         }
-        let (services, folder) = (host.services().clone(), intake.folder.clone());
-        let found = tokio::task::spawn_blocking(move || list(&services.locate(&folder)?, may_make)).await;
-        let found = found.unwrap_or_else(|panic| Err(panic.into()));
-        found.map_err(|error| Setback::Folder(intake.folder.to_string_lossy().into(), error))
+        if intake.connection.is_some() {
+            let departure = host.mark(&self.departure_mark()).await?;
+            self.departure = departure.to_number().and_then(|micros| micros.as_i64());
+        }
+        let (services, intake) = (host.services().clone(), intake.clone());
+        let found = tokio::task::spawn_blocking(move || list(&services, &intake, may_make)).await;
+        found.unwrap_or_else(|panic| Err(Fault::input(text!("{panic}")))).map_err(Setback::Folder)
+    }
+
+    fn departure_mark(&self) -> Text {
+        text!("left {}", self.prefix)
     }
 
     fn mark(&self, name: &str) -> Text {
@@ -99,7 +111,7 @@ impl Watcher {
         let mut input = armed.trigger().fixed_input();
         Intake::FIELDS.into_iter().zip(facts).for_each(|(field, fact)| input.insert(field, fact));
         // A file that was archived and is put back has been touched, and so gets a new run.
-        let key = text!("{mark} {print} {}", file.touched.as_micros());
+        let key = text!("{mark} {print} {}", self.departure.unwrap_or(file.touched.as_micros()));
         let launch = armed.launch(input, host.now(), key, (mark, print.into()));
         host.launch(Launch { must_run: true, ..launch }).await.map(drop)
     }
@@ -113,23 +125,17 @@ struct Found {
 }
 
 /// Only plain files count: a link could lead out of the folders that flows may use.
-fn list(folder: &Path, may_make: bool) -> io::Result<Found> {
-    if may_make {
-        fs::create_dir_all(folder)?;
+fn list(services: &Services, intake: &Intake, may_make: bool) -> Result<Found, Fault> {
+    let folder = services.place(intake.connection.as_deref(), &intake.folder.to_string_lossy())?;
+    // A partner's folders are not for Weir to make.
+    if may_make && intake.connection.is_none() {
+        folder.make_folder()?;
     }
     let (began, mut found) = (Instant::now(), Found::default());
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        match (entry.metadata(), entry.file_name().into_string()) {
-            (Ok(file), Ok(name)) if file.is_file() => {
-                _ = found.listing.insert(name.into(), Stamp::of(&file)?)
-            }
-            (Ok(file), Err(name)) if file.is_file() => {
-                _ = found.illegible.insert(name.to_string_lossy().into())
-            }
-            // Leaving out a file that is there would forget that it was taken.
-            (Err(error), _) if error.kind() != ErrorKind::NotFound => return Err(error),
-            _ => {}
+    for (name, file) in folder.entries()?.into_iter().filter(|(_, it)| it.kind == Kind::File && !it.is_link) {
+        match name.into_string() {
+            Ok(name) => _ = found.listing.insert(name.into(), Stamp::of(&file)),
+            Err(name) => _ = found.illegible.insert(name.to_string_lossy().into()),
         }
     }
     Ok(Found { took: began.elapsed(), ..found })

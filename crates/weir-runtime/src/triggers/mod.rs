@@ -8,13 +8,12 @@ mod inbox;
 mod ticks;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::sync::Arc;
 
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use weir_model::{Intake, Report, Schedule, Trigger};
-use weir_value::{Duration, Object, Text, Time, Value, object, text};
+use weir_value::{Duration, Fault, Object, Text, Time, Value, object, text};
 
 use self::folder::Watcher;
 use self::ticks::Ticker;
@@ -55,8 +54,8 @@ impl Armed {
 enum Setback {
     #[error(transparent)]
     Refused(#[from] Refusal),
-    #[error("cannot watch `{0}`: {1}")]
-    Folder(Text, io::Error),
+    #[error("{}", .0.message())]
+    Folder(Fault),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -98,7 +97,7 @@ impl Duty {
                     if lasting.replace(cause.clone()).as_ref() != Some(&cause) {
                         complain(&host, &armed, cause);
                     }
-                    BACK_OFF
+                    armed.read(Intake::read).and_then(|intake| intake.every).unwrap_or_default().max(BACK_OFF)
                 }
             };
             if let Ok(Err(_withdrawn)) = tokio::time::timeout(pause, current.changed()).await {
@@ -155,9 +154,12 @@ fn duties(version: &Arc<Version>, now: Time) -> impl Iterator<Item = (Text, Arme
             let name = name(text!("{schedule}"));
             return Some((name.clone(), armed, Duty::Ticks(Ticker::new(&name, schedule, now))));
         }
-        let folder = armed.read(Intake::read)?.folder;
+        let folder = match armed.read(Intake::read)? {
+            Intake { folder, connection: Some(name), .. } => text!("{name}\0{}", folder.display()),
+            Intake { folder, .. } => folder.to_string_lossy().into(),
+        };
         let watcher = Watcher::new(version.flow_id(), &folder);
-        Some((name(text!("{}/", folder.display())), armed, Duty::Files(watcher)))
+        Some((name(text!("{folder}/")), armed, Duty::Files(watcher)))
     })
 }
 

@@ -31,13 +31,13 @@ pub trait Connector: Sized + Send + Sync + 'static {
     fn test(&self) -> impl Future<Output = Result<Text>> + Send;
 }
 
-pub struct Connected<C> {
+pub struct Connected<C: ?Sized> {
     pub name: Text,
     pub secrets: Arc<Secrets>,
     connector: C,
 }
 
-impl<C> Deref for Connected<C> {
+impl<C: ?Sized> Deref for Connected<C> {
     type Target = C;
 
     fn deref(&self) -> &C {
@@ -127,6 +127,8 @@ impl Connections {
     pub async fn test(&self, name: &str) -> Result<Text> {
         match self.slot(name)?.declared {
             Connection::Http(_) => self.test_as::<Api>(name).await,
+            Connection::S3(_) => self.test_as::<crate::file::remote::S3>(name).await,
+            Connection::Sftp(_) => self.test_as::<crate::file::remote::Sftp>(name).await,
             Connection::Smtp(_) => self.test_as::<crate::mail::MailServer>(name).await,
             Connection::Webhook(_) => self.test_as::<crate::webhook::Caller>(name).await,
             Connection::Sql(_) | Connection::Unreadable => Err(Fault::input("the connection cannot be used")),

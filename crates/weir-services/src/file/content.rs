@@ -1,20 +1,18 @@
-//! Reading, writing and copying what is in a file.
+//! Reading, writing, copying and moving what is in a file.
 
-use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use weir_value::{Bytes, Fault, Object, Result, Value, text};
 
-use super::draft::Draft;
-use super::place::{Place, make_parent};
-use super::{Ledger, Roots, is_set};
+use super::volume::{Kind, Opened, Volume, changed, if_there};
+use super::{Place, is_set};
+use crate::Request;
 
 const READ_LIMIT: u64 = 64 << 20;
 
-pub(super) fn read(roots: &Roots, input: &Object) -> Result<Object> {
-    let place = Place::resolve(roots, input, "path")?;
+pub(super) fn read([place]: &[Place; 1], Request { input, .. }: &Request) -> Result<Object> {
     let charset = match input.get("encoding").and_then(Value::as_str) {
         None => Some(UTF_8),
         Some("bytes") => None,
@@ -23,15 +21,7 @@ pub(super) fn read(roots: &Roots, input: &Object) -> Result<Object> {
                 .ok_or_else(|| Fault::input(text!("`{label:.40}` is neither a charset nor `bytes`")))?,
         ),
     };
-    let mut bytes = Vec::new();
-    place.attempt("read", |path| open(path)?.take(READ_LIMIT + 1).read_to_end(&mut bytes))?;
-    if bytes.len() as u64 > READ_LIMIT {
-        return Err(Fault::too_large(text!(
-            "`{}` is over the limit of {} MiB",
-            place.written,
-            READ_LIMIT >> 20
-        )));
-    }
+    let bytes = place.read_whole(READ_LIMIT)?;
     let content = match charset.map(|charset| charset.decode(&bytes)) {
         None => Value::Bytes(Bytes::from(&bytes[..])),
         Some((text, _, false)) => text.into(),
@@ -43,8 +33,7 @@ pub(super) fn read(roots: &Roots, input: &Object) -> Result<Object> {
     content.check_limits().map(|()| Object::from_iter([("content", content)]))
 }
 
-pub(super) fn write(roots: &Roots, input: &Object) -> Result<Object> {
-    let place = Place::resolve(roots, input, "path")?;
+pub(super) fn write([place]: &[Place; 1], Request { input, .. }: &Request) -> Result<Object> {
     let text;
     let mut bytes = match input.get("content").unwrap_or(Value::NULL) {
         Value::Bytes(bytes) => &bytes[..],
@@ -54,32 +43,80 @@ pub(super) fn write(roots: &Roots, input: &Object) -> Result<Object> {
         }
     };
     place.attempt("write", |path| match is_set(input, "append") {
-        true => append(path, bytes, &roots.ledger),
-        false => put(path, &mut bytes, None, true, &roots.ledger),
+        true => place.volume.append(path, bytes),
+        false => place.volume.put(path, &mut bytes, true),
     })?;
     Ok(Object::new())
 }
 
-pub(super) fn copy(roots: &Roots, input: &Object, may_be_repeat: bool) -> Result<Object> {
-    let (from, to) = (Place::resolve(roots, input, "from")?, Place::resolve(roots, input, "to")?);
-    let (from, original) = from.attempt("copy", |path| Ok((path.to_owned(), open(path)?)))?;
-    to.attempt("copy to", |path| match may_be_repeat && is_copy(path, &from)? {
-        true => Ok(()),
-        false => put_copy(path, original, is_set(input, "overwrite"), &roots.ledger),
+pub(super) fn copy([from, to]: &[Place; 2], request: &Request) -> Result<Object> {
+    if !(request.may_be_repeat && is_copied(from, to)?) {
+        make_copy(from, to, is_set(&request.input, "overwrite"))?;
+    }
+    Ok(Object::new())
+}
+
+pub(super) fn relocate([from, to]: &[Place; 2], request: &Request) -> Result<Object> {
+    let overwrite = is_set(&request.input, "overwrite");
+    if request.may_be_repeat && from.look()?.is_none() && to.look()?.is_some() {
+        return Ok(Object::new());
+    }
+    let (old, before) = from.attempt("move", |path| {
+        from.volume.let_go(path)?;
+        Ok((path.to_owned(), from.volume.look(path)?))
+    })?;
+    // Where a rename cannot reach, a move is a copy first.
+    if !(request.may_be_repeat && is_copied(from, to)?) {
+        let rename = |path: &Path| match to.volume.rename(&old, path, overwrite)? {
+            true => to.volume.flush_names(&[path, &old]).map(|()| true),
+            false => Ok(false),
+        };
+        if from.connection == to.connection && to.attempt("move to", rename)? {
+            return Ok(Object::new());
+        }
+        make_copy(from, to, overwrite)?;
+    }
+    to.attempt("move to", |path| to.volume.flush_names(&[path]))?;
+    from.attempt("move", |path| {
+        // What has been added meanwhile is in no copy.
+        if from.volume.look(path)?.fingerprint() != before.fingerprint() {
+            return Err(changed());
+        }
+        from.volume.remove(path, false).and_then(|()| from.volume.flush_names(&[path]))
     })?;
     Ok(Object::new())
 }
 
-/// Whether `path` is another plain file than `original`, with the same bytes.
-pub(super) fn is_copy(path: &Path, original: &Path) -> io::Result<bool> {
-    let length = |path: &Path| path.metadata().ok().filter(Metadata::is_file).map(|file| file.len());
-    if length(path).is_none()
-        || length(path) != length(original)
-        || path.canonicalize()? == original.canonicalize()?
-    {
+fn make_copy(from: &Place, to: &Place, overwrite: bool) -> Result<()> {
+    if from.connection == to.connection {
+        let original =
+            from.attempt("copy", |path| from.volume.look(path)?.require_file().map(|()| path.to_owned()))?;
+        if to.attempt("copy to", |path| to.volume.duplicate(&original, path, overwrite))? {
+            return Ok(());
+        }
+    }
+    let mut original = from.open("copy")?.content;
+    to.attempt("copy to", |path| to.volume.put(path, &mut original, overwrite))
+}
+
+/// Whether `to` is another plain file than `from`, with the same bytes.
+fn is_copied(from: &Place, to: &Place) -> Result<bool> {
+    let is_file = |place: &Place| Ok::<_, Fault>(place.look()?.is_some_and(|found| found.kind == Kind::File));
+    let identity = |place: &Place| place.attempt("look for", |path| place.volume.identity(path));
+    if !is_file(to)? || !is_file(from)? || identity(from)? == identity(to)? {
         return Ok(false);
     }
-    let (mut own, mut other) = (BufReader::new(File::open(path)?), BufReader::new(File::open(original)?));
+    let original = from.open("copy")?;
+    to.attempt("copy to", |path| holds(&*to.volume, path, original))
+}
+
+/// Whether `path` is a plain file with the bytes of `original`.
+pub(super) fn holds(volume: &dyn Volume, path: &Path, original: Opened) -> io::Result<bool> {
+    let found = if_there(volume.look(path))?;
+    if !found.is_some_and(|found| found.kind == Kind::File && found.size == original.facts.size) {
+        return Ok(false);
+    }
+    let (mut own, mut other) = (BufReader::new(volume.open(path)?.content), BufReader::new(original.content));
     loop {
         let (left, right) = (own.fill_buf()?, other.fill_buf()?);
         let shared = left.len().min(right.len());
@@ -89,49 +126,4 @@ pub(super) fn is_copy(path: &Path, original: &Path) -> io::Result<bool> {
         own.consume(shared);
         other.consume(shared);
     }
-}
-
-pub(super) fn put_copy(path: &Path, mut original: File, overwrite: bool, ledger: &Ledger) -> io::Result<()> {
-    let permissions = original.metadata()?.permissions();
-    put(path, &mut original, Some(permissions), overwrite, ledger)
-}
-
-pub(super) fn open(path: &Path) -> io::Result<File> {
-    require_plain_file(path).and_then(|()| File::open(path))
-}
-
-/// A pipe could block for ever, and a device must not be replaced.
-fn require_plain_file(path: &Path) -> io::Result<()> {
-    match fs::metadata(path) {
-        Ok(found) if found.is_dir() => Err(io::Error::other("it is a folder")),
-        Ok(found) if !found.is_file() => Err(io::Error::other("it is not a plain file")),
-        _ => Ok(()),
-    }
-}
-
-fn append(path: &Path, bytes: &[u8], ledger: &Ledger) -> io::Result<()> {
-    require_plain_file(path)?;
-    make_parent(path)?;
-    let mut file = File::options().append(true).create(true).open(path)?;
-    if file.metadata()?.len() == 0 {
-        ledger.flush_names(&[path])?;
-    }
-    file.write_all(bytes).and_then(|()| file.sync_data())
-}
-
-/// `permissions` are for a file that is not there yet.
-fn put(
-    path: &Path,
-    content: &mut impl Read,
-    permissions: Option<Permissions>,
-    overwrite: bool,
-    ledger: &Ledger,
-) -> io::Result<()> {
-    require_plain_file(path)?;
-    let draft = Draft::beside(path, ledger)?;
-    if let Some(permissions) = permissions.filter(|_| !path.exists()) {
-        draft.file().set_permissions(permissions)?;
-    }
-    io::copy(content, &mut draft.file())?;
-    draft.publish(overwrite).map(drop)
 }

@@ -3,19 +3,19 @@
 //! The walk is depth first and by name, which is the order of [`Path`]s. So the last entry given is all the
 //! position that is needed, and it stays good when entries come and go.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glob::{MatchOptions, Pattern};
-use walkdir::{DirEntry, WalkDir};
+use tokio_util::sync::CancellationToken;
 use weir_model::Origin::Host;
 use weir_model::{BadRecord, Output, Role, Type};
 use weir_value::{Fault, List, Object, Projection, Result, Value, object, text};
 
-use super::place::{self, Place};
-use super::{Roots, entries, in_background, is_set, option, path};
+use super::remote::is_unreachable;
+use super::volume::{Kind, Listed};
+use super::{CONNECTION, PATH, Place, Stoppable, entries, in_background, is_set, option, path};
 use crate::builtin::Builtin;
 use crate::session::{Outlet, Source};
 use crate::{Reply, Request, Services};
@@ -23,6 +23,7 @@ use crate::{Reply, Request, Services};
 pub(crate) static CRAWL: Builtin = Builtin::new("system.file:Crawl", include_str!("crawl.md").trim_ascii())
     .takes(&[
         path("path", "The folder."),
+        CONNECTION,
         option(
             "pattern",
             Type::Text,
@@ -44,21 +45,22 @@ pub(crate) static CRAWL: Builtin = Builtin::new("system.file:Crawl", include_str
 const CHUNK_ENTRIES: usize = 256;
 
 fn perform(services: &Services, request: Request) -> Reply {
-    let Some(session) = request.session else { return in_background(services, request, list) };
+    let Some(session) = request.session else { return in_background(services, request, [PATH], list) };
     services.sessions.obey(request.run, session, |position| {
-        let crawl = Crawl::new(&services.roots, &request.input, position)?;
-        Ok((Arc::new(Source::new(false, move |outlet| crawl.send(outlet))), None))
+        let stop = CancellationToken::new();
+        let folder = Place::resolve(services, &request.input, PATH, &stop)?;
+        let crawl = Crawl::new(folder, &request.input, position)?;
+        Ok((Arc::new(Stoppable(Source::new(false, move |outlet| crawl.send(outlet)).into(), stop)), None))
     })
 }
 
-fn list(roots: &Roots, input: &Object) -> Result<Object> {
-    let crawl = Crawl::new(roots, input, Value::NULL)?;
-    let entries = List::try_collect(crawl.walk()?.map(|entry| entry.map_err(|bad| bad.fault)))?;
+fn list([folder]: &[Place; 1], request: &Request) -> Result<Object> {
+    let crawl = Crawl::new(folder.clone(), &request.input, Value::NULL)?;
+    let entries = List::try_collect(crawl.walk()?.map(|entry| entry?.map_err(|bad| bad.fault)))?;
     Ok(Object::from_iter([("entries", entries)]))
 }
 
 struct Crawl {
-    roots: Roots,
     folder: Place,
     pattern: Option<Pattern>,
     depth: usize,
@@ -67,14 +69,18 @@ struct Crawl {
     after: PathBuf,
 }
 
+enum Task {
+    Give(Listed),
+    Enter,
+}
+
 impl Crawl {
-    fn new(roots: &Roots, input: &Object, position: &Value) -> Result<Self> {
+    fn new(folder: Place, input: &Object, position: &Value) -> Result<Self> {
         let depth = input.get("depth").map_or(Some(usize::MAX), |depth| {
             usize::try_from(depth.to_number()?.as_i64()?).ok().filter(|&depth| depth > 0)
         });
         Ok(Self {
-            roots: roots.clone(),
-            folder: Place::resolve(roots, input, "path")?,
+            folder,
             pattern: entries::pattern(input)?,
             depth: depth.ok_or_else(|| Fault::input("`depth` must be at least 1"))?,
             gives_folders: is_set(input, "folders"),
@@ -85,7 +91,7 @@ impl Crawl {
     fn send(&self, outlet: &mut Outlet) -> Result<()> {
         let (mut chunk, mut position) = (Vec::new(), Value::Null);
         for entry in self.walk()? {
-            let entry = entry.unwrap_or_else(encode);
+            let entry = entry?.unwrap_or_else(encode);
             let reached = entry.get("relativePath").cloned();
             chunk.push(entry);
             // A bad entry may have no name to go on from, so it never ends a chunk.
@@ -102,34 +108,63 @@ impl Crawl {
         Ok(())
     }
 
-    fn walk(&self) -> Result<impl Iterator<Item = Result<Value, BadRecord>>> {
-        let top = self.folder.attempt("crawl", |path| fs::read_dir(path).map(|_| path.to_owned()))?;
-        let after = top.join(&self.after);
-        let walk = WalkDir::new(&top).min_depth(1).max_depth(self.depth).sort_by_file_name().into_iter();
-        let walk = walk.filter_entry(move |entry| *entry.path() > *after || after.starts_with(entry.path()));
-        Ok(walk.filter_map(move |entry| {
-            let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(&top), DirEntry::path);
-            let relative = path.strip_prefix(&top).unwrap_or(path).to_owned();
-            let described = match entry {
-                Ok(_) if relative <= self.after || !self.fits(&relative) => return None,
-                Ok(entry) => entries::describe(&self.roots, entry.path(), self.folder.show(&relative)),
-                Err(error) => Err(error.into_io_error()?),
-            };
-            let fault = match (described, relative.to_str()) {
-                (Err(error), _) if error.kind() == ErrorKind::NotFound => return None,
-                (Err(error), _) => place::fault("crawl", &self.folder.show(&relative), &error),
-                (Ok(entry), _) if is_set(&entry, "isFolder") && !self.gives_folders => return None,
-                (Ok(mut entry), Some(relative)) => {
-                    entry.insert("relativePath", relative);
-                    return Some(Ok(entry.into()));
-                }
-                (Ok(_), None) => Fault::new(
-                    "file.encoding",
-                    text!("the path `{}` is not UTF-8", self.folder.show(&relative)),
-                ),
-            };
-            Some(Err(BadRecord { raw: object! {"path" => self.folder.show(&relative)}, fault }))
+    /// A server that cannot be reached ends the walk. Any other trouble spoils one entry.
+    fn walk(&self) -> Result<impl Iterator<Item = Result<Result<Value, BadRecord>>>> {
+        let top = self.folder.attempt("crawl", |path| Ok(path.to_owned()))?;
+        let mut ahead = Vec::new();
+        self.folder.attempt("crawl", |_| self.enter(&top, Path::new(""), &mut ahead))?;
+        Ok(std::iter::from_fn(move || {
+            loop {
+                let (relative, task) = ahead.pop()?;
+                let found = match task {
+                    Task::Give(entry) => self.describe(&top, &relative, &entry),
+                    Task::Enter => self.enter(&top, &relative, &mut ahead).map(|()| None),
+                };
+                let shown = || self.folder.show(&relative);
+                let fault = match (found, relative.to_str()) {
+                    (Ok(None), _) => continue,
+                    (Ok(Some(mut entry)), Some(relative)) => {
+                        entry.insert("relativePath", relative);
+                        return Some(Ok(Ok(entry.into())));
+                    }
+                    (Ok(Some(_)), None) => {
+                        Fault::new("file.encoding", text!("the path `{}` is not UTF-8", shown()))
+                    }
+                    (Err(error), _) if error.kind() == ErrorKind::NotFound => continue,
+                    (Err(error), _) if is_unreachable(&error) => {
+                        return Some(Err(self.folder.fault("crawl", &shown(), error)));
+                    }
+                    (Err(error), _) => self.folder.fault("crawl", &shown(), error),
+                };
+                return Some(Ok(Err(BadRecord { raw: object! {"path" => shown()}, fault })));
+            }
         }))
+    }
+
+    /// Adds what there is to do in a folder to `ahead`, where the next comes last.
+    fn enter(&self, top: &Path, folder: &Path, ahead: &mut Vec<(PathBuf, Task)>) -> io::Result<()> {
+        let mut entries = self.folder.volume.list(&top.join(folder))?;
+        entries
+            .sort_unstable_by(|one, other| (&other.name, other.is_folder).cmp(&(&one.name, one.is_folder)));
+        let goes_deeper = folder.components().count() + 1 < self.depth;
+        for entry in entries {
+            let (relative, is_plain) = (folder.join(&entry.name), entry.require_plain_name().is_ok());
+            let is_new = relative > self.after;
+            if entry.is_folder && is_plain && goes_deeper && (is_new || self.after.starts_with(&relative)) {
+                ahead.push((relative.clone(), Task::Enter));
+            }
+            if !is_plain || is_new && (self.gives_folders || !entry.is_folder) && self.fits(&relative) {
+                ahead.push((relative, Task::Give(entry)));
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&self, top: &Path, relative: &Path, entry: &Listed) -> io::Result<Option<Object>> {
+        entry.require_plain_name()?;
+        let found = entry.facts.clone().map_or_else(|| self.folder.volume.look(&top.join(relative)), Ok)?;
+        let is_wanted = self.gives_folders || found.kind != Kind::Folder;
+        Ok(is_wanted.then(|| entries::describe(&entry.name, self.folder.show(relative), &found)))
     }
 
     fn fits(&self, relative: &Path) -> bool {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::disk::make_parent;
 use super::ledger::{Ledger, Note};
-use super::place::make_parent;
 use super::roots::LINKS_FOLLOWED;
 
 /// Dropping it removes the draft.

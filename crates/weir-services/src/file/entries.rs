@@ -1,29 +1,28 @@
-//! Listing, moving, deleting and making the entries of folders.
+//! Listing, deleting and making the entries of folders.
 
-use std::fs::{self, DirEntry};
-use std::io::{self, ErrorKind};
-use std::path::Path;
-use std::time::UNIX_EPOCH;
+use std::ffi::OsStr;
 
 use glob::Pattern;
-use tempfile::TempPath;
 use weir_value::{Fault, List, Object, Result, Text, Time, Value, text};
 
-use super::place::{Place, make_parent};
-use super::{Roots, content, is_set};
+use super::volume::{Facts, Kind, if_there};
+use super::{Place, is_set};
+use crate::Request;
 
-pub(super) fn list(roots: &Roots, input: &Object) -> Result<Object> {
-    let folder = Place::resolve(roots, input, "path")?;
-    let pattern = pattern(input)?;
-    let mut entries = folder.attempt("list", |path| fs::read_dir(path)?.collect::<io::Result<Vec<_>>>())?;
+pub(super) fn list([folder]: &[Place; 1], request: &Request) -> Result<Object> {
+    let pattern = pattern(&request.input)?;
+    let (top, mut entries) =
+        folder.attempt("list", |path| Ok((path.to_owned(), folder.volume.list(path)?)))?;
     if let Some(pattern) = pattern {
-        entries.retain(|entry| pattern.matches(&entry.file_name().to_string_lossy()));
+        entries.retain(|entry| pattern.matches(&entry.name.to_string_lossy()));
     }
-    entries.sort_by_cached_key(DirEntry::file_name);
+    entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
     let described = entries.iter().filter_map(|entry| {
-        describe(roots, &entry.path(), folder.show(entry.file_name().as_ref()))
-            .ok()
-            .map(|entry| Ok(entry.into()))
+        let shown = folder.show(entry.name.as_ref());
+        match if_there(folder.volume.facts_of(&top, entry)) {
+            Ok(found) => Some(Ok(describe(&entry.name, shown, &found?).into())),
+            Err(error) => Some(Err(folder.fault("list", &shown, error))),
+        }
     });
     Ok(Object::from_iter([("entries", List::try_collect(described)?)]))
 }
@@ -33,94 +32,31 @@ pub(super) fn pattern(input: &Object) -> Result<Option<Pattern>> {
     pattern.map_err(|error| Fault::input(text!("`pattern` is wrong: {}", error.msg)))
 }
 
-/// A link is described by what it leads to, unless that is missing or is not the flow's to see.
-pub(super) fn describe(roots: &Roots, path: &Path, shown: Text) -> io::Result<Object> {
-    let mut found = fs::symlink_metadata(path)?;
-    if found.is_symlink() {
-        found = roots.admit(path).and_then(fs::metadata).unwrap_or(found);
-    }
-    let modified = found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    Ok(Object::from_iter([
-        ("name", Value::from(path.file_name().unwrap_or_default().to_string_lossy())),
+pub(super) fn describe(name: &OsStr, shown: Text, found: &Facts) -> Object {
+    let is_folder = found.kind == Kind::Folder;
+    Object::from_iter([
+        ("name", Value::from(name.to_string_lossy())),
         ("path", shown.into()),
-        ("isFolder", found.is_dir().into()),
-        ("size", if found.is_dir() { 0 } else { found.len() }.into()),
-        ("modified", modified.map(|since| Time::default().after(since)).into()),
-    ]))
+        ("isFolder", is_folder.into()),
+        ("size", if is_folder { 0 } else { found.size }.into()),
+        ("modified", found.modified.map(|since| Time::default().after(since)).into()),
+    ])
 }
 
-pub(super) fn rename(roots: &Roots, input: &Object, may_be_repeat: bool) -> Result<Object> {
-    let (from, to) = (Place::resolve(roots, input, "from")?, Place::resolve(roots, input, "to")?);
-    let overwrite = is_set(input, "overwrite");
-    let is_there = |place: &Place| {
-        place.attempt("look for", |path| if_there(fs::symlink_metadata(path))).map(|found| found.is_some())
-    };
-    if may_be_repeat && !is_there(&from)? && is_there(&to)? {
-        return Ok(Object::new());
-    }
-    let from = from.attempt("move", |path| {
-        roots.let_go(path)?;
-        fs::symlink_metadata(path).map(|_| path.to_owned())
-    })?;
-    to.attempt("move to", |path| {
-        // Between two file systems a move is a copy first.
-        if may_be_repeat && content::is_copy(path, &from)? {
-            return fs::remove_file(&from).and_then(|()| roots.ledger.flush_names(&[path, &from]));
-        }
-        make_parent(path)?;
-        match if overwrite { fs::rename(&from, path) } else { rename_unless_taken(&from, path) } {
-            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-                content::put_copy(path, content::open(&from)?, overwrite, &roots.ledger)?;
-                fs::remove_file(&from)
-            }
-            done => done,
-        }?;
-        roots.ledger.flush_names(&[path, &from])
-    })?;
-    Ok(Object::new())
-}
-
-/// The standard library has no such call, and looking first would race with other writers.
-fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
-    let mut from = TempPath::try_from_path(from)?;
-    from.disable_cleanup(true);
-    Ok(from.persist_noclobber(to)?)
-}
-
-pub(super) fn delete(roots: &Roots, input: &Object) -> Result<Object> {
-    let deleted = Place::resolve(roots, input, "path")?.attempt("delete", |path| {
-        roots.let_go(path)?;
-        if_there(fs::symlink_metadata(path).and_then(|found| {
-            match (found.is_dir(), is_set(input, "recursive")) {
-                (true, true) => fs::remove_dir_all(path),
-                (true, false) => fs::remove_dir(path),
-                (false, _) => fs::remove_file(path),
-            }?;
-            roots.ledger.flush_names(&[path])
-        }))
+pub(super) fn delete([place]: &[Place; 1], request: &Request) -> Result<Object> {
+    let deleted = place.attempt("delete", |path| {
+        place.volume.let_go(path)?;
+        let removed = place.volume.remove(path, is_set(&request.input, "recursive"));
+        if_there(removed.and_then(|()| place.volume.flush_names(&[path])))
     })?;
     Ok(Object::from_iter([("deleted", deleted.is_some())]))
 }
 
-pub(super) fn exists(roots: &Roots, input: &Object) -> Result<Object> {
-    let found =
-        Place::resolve(roots, input, "path")?.attempt("look for", |path| if_there(fs::metadata(path)))?;
-    Ok(Object::from_iter([
-        ("exists", found.is_some()),
-        ("isFolder", found.is_some_and(|found| found.is_dir())),
-    ]))
+pub(super) fn exists([place]: &[Place; 1], _: &Request) -> Result<Object> {
+    let kind = place.look()?.map(|found| found.kind).filter(|&kind| kind != Kind::DeadEnd);
+    Ok(Object::from_iter([("exists", kind.is_some()), ("isFolder", kind == Some(Kind::Folder))]))
 }
 
-pub(super) fn make_folder(roots: &Roots, input: &Object) -> Result<Object> {
-    Place::resolve(roots, input, "path")?.attempt("make the folder", |path| {
-        fs::create_dir_all(path).and_then(|()| roots.ledger.flush_names(&[path]))
-    })?;
-    Ok(Object::new())
-}
-
-pub(super) fn if_there<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        result => result.map(Some),
-    }
+pub(super) fn make_folder([place]: &[Place; 1], _: &Request) -> Result<Object> {
+    place.make_folder().map(|()| Object::new())
 }

@@ -9,9 +9,14 @@ use std::sync::{Arc, Mutex};
 use tempfile::TempPath;
 use weir_value::Text;
 
-use super::entries::if_there;
-use super::place::{flush_folder, parent_of};
+use super::disk::{flush_folder, parent_of};
+use super::remote::Unfinished;
+use super::volume::if_there;
+use crate::connection::Connections;
 use crate::session::lock;
+
+/// Within the folder of the notes.
+const SCRATCH: &str = "scratch";
 
 /// The default keeps no notes.
 #[derive(Clone, Default)]
@@ -37,6 +42,9 @@ impl Ledger {
         );
         for entry in fs::read_dir(&book.folder)? {
             let note = entry?.path();
+            if note.ends_with(SCRATCH) {
+                continue;
+            }
             match String::from_utf8_lossy(&fs::read(&note)?).split_once('\n') {
                 // A path that was cut short would name a folder above the draft.
                 Some((run, draft)) if book.note_of(draft.as_ref()) == note => {
@@ -55,6 +63,11 @@ impl Ledger {
         fs::write(&note, format!("{run}\n{}", draft.display())).map(|()| Note(Some(note)))
     }
 
+    /// Where a file for a server is put together. It may be missing, or open to others.
+    pub(super) fn scratch_folder(&self) -> PathBuf {
+        self.0.as_ref().map_or_else(std::env::temp_dir, |book| book.folder.join(SCRATCH))
+    }
+
     /// Flushes the folders in which these have come or gone. Only a host that keeps notes will record that
     /// they have, so any other is spared the time.
     pub(super) fn flush_names(&self, paths: &[impl AsRef<Path>]) -> io::Result<()> {
@@ -66,10 +79,14 @@ impl Ledger {
         self.0.iter().flat_map(|book| lock(&book.leftovers).keys().cloned().collect::<Vec<_>>()).collect()
     }
 
-    pub(crate) fn clear_up_after(&self, run: &str) -> io::Result<()> {
+    pub(crate) fn clear_up_after(&self, run: &str, connections: &Connections) -> io::Result<()> {
         let Some(book) = &self.0 else { return Ok(()) };
         let drafts = lock(&book.leftovers).remove(run);
         for draft in drafts.into_iter().flatten() {
+            if let Some(upload) = Unfinished::noted_as(&draft) {
+                upload.discard_later(connections, Note(Some(TempPath::try_from_path(book.note_of(&draft))?)));
+                continue;
+            }
             let removed = if draft.is_dir() { fs::remove_dir_all(&draft) } else { fs::remove_file(&draft) };
             if_there(removed).and_then(|_| if_there(fs::remove_file(book.note_of(&draft)))).map_err(
                 |error| io::Error::new(error.kind(), format!("cannot remove `{}`: {error}", draft.display())),
@@ -110,7 +127,7 @@ mod tests {
 
         let ledger = Ledger::open(&notes).unwrap();
         assert_eq!(ledger.runs_with_leftovers(), ["run"]);
-        ledger.clear_up_after("run").unwrap();
+        ledger.clear_up_after("run", &Connections::default()).unwrap();
         assert_eq!((whole.exists(), torn.exists(), notes.read_dir().unwrap().count()), (false, true, 0));
     }
 }

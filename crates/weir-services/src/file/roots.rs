@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::Ledger;
+use super::volume::denied;
 
 /// As many as Linux follows.
 pub(super) const LINKS_FOLLOWED: usize = 40;
@@ -15,24 +15,22 @@ pub(super) const LINKS_FOLLOWED: usize = 40;
 pub(crate) struct Roots {
     /// Absolute and free of links.
     folders: Option<Arc<[PathBuf]>>,
-    /// Of the drafts in them.
-    pub ledger: Ledger,
 }
 
 impl Roots {
-    pub(crate) fn only(self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
+    pub(crate) fn only(folders: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
         let root = |folder: &Path| {
             fs::read_dir(folder).and_then(|_| folder.canonicalize()).map_err(|error| {
                 io::Error::new(error.kind(), format!("cannot use the folder `{}`: {error}", folder.display()))
             })
         };
         let roots = folders.into_iter().map(|folder| root(folder.as_ref())).collect::<io::Result<_>>()?;
-        Ok(Self { folders: Some(roots), ..self })
+        Ok(Self { folders: Some(roots) })
     }
 
     /// The path to use for `written`. Confined, only its last name can be a link, which leads to no place
     /// outside. So making its folders cannot stray, and deleting it deletes the link.
-    pub(crate) fn admit(&self, written: &Path) -> io::Result<PathBuf> {
+    pub(super) fn admit(&self, written: &Path) -> io::Result<PathBuf> {
         let Some(roots) = &self.folders else { return Ok(written.to_owned()) };
         if written == Path::new("-") {
             return Err(denied("standard input and output are not open to flows here"));
@@ -96,8 +94,4 @@ fn is_no_link(error: &io::Error) -> bool {
 
 fn outside() -> io::Error {
     denied("it is not within the folders that flows may use")
-}
-
-fn denied(reason: &'static str) -> io::Error {
-    io::Error::new(ErrorKind::PermissionDenied, reason)
 }

@@ -5,7 +5,7 @@ use lettre::message::{Body, SinglePart};
 use weir_value::{Fault, Object, Result, Value, text};
 
 use super::headers::one_line;
-use crate::{Reply, Request, Services};
+use crate::Services;
 
 /// For all of a mail's together. Few servers take half as much.
 const MOST_BYTES: usize = 64 << 20;
@@ -44,7 +44,8 @@ impl Attachment {
         let (name, content) = match (text_of("path")?, text_of("name")?, written.get("content")) {
             (Some(path), name, None) => {
                 let name = name.unwrap_or_else(|| path.rsplit(['/', '\\']).next().unwrap_or_default().into());
-                (name, read(services, text_of("connection")?.as_deref(), &path).await?)
+                let place = services.place(text_of("connection")?.as_deref(), &path)?;
+                (name, place.read(MOST_BYTES as u64).await?)
             }
             (None, Some(name), Some(Value::Bytes(bytes))) => (name, bytes.to_vec()),
             (None, Some(name), Some(content)) => (name, content.to_text()?.as_bytes().into()),
@@ -69,23 +70,4 @@ fn guess_type(name: &str, content: &[u8]) -> String {
     let guess = mime_guess::from_path(name).first_or_octet_stream();
     let is_utf8 = guess.type_() == mime::TEXT && str::from_utf8(content).is_ok();
     format!("{guess}{}", if is_utf8 { "; charset=utf-8" } else { "" })
-}
-
-async fn read(services: &Services, connection: Option<&str>, path: &str) -> Result<Vec<u8>> {
-    if connection.is_some() {
-        return Err(Fault::input("only local files can be attached"));
-    }
-    let request = Request {
-        service: crate::find("system.file:Read").expect("it is built in"),
-        input: Object::from_iter([("path", path), ("encoding", "bytes")]),
-        run: Default::default(),
-        flow: Default::default(),
-        session: None,
-        may_be_repeat: false,
-    };
-    let results = match services.perform(request) {
-        Reply::Now(results) => results,
-        Reply::Later(results) => results.await,
-    };
-    Ok(if let Some(Value::Bytes(bytes)) = results?.get("content") { bytes.to_vec() } else { Vec::new() })
 }

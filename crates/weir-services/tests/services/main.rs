@@ -13,6 +13,7 @@ mod mail;
 mod manual;
 mod oauth;
 mod paging;
+mod places;
 mod records;
 mod redirects;
 mod requests;

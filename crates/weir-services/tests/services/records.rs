@@ -16,11 +16,11 @@ const READ: &str = "system.file:ReadRecords";
 const WRITE: &str = "system.file:WriteRecords";
 
 /// One component's side of a session.
-struct Component<'s> {
+pub(crate) struct Component<'s> {
     services: &'s Services,
     id: u64,
     input: Object,
-    position: Value,
+    pub position: Value,
 }
 
 impl<'s> Component<'s> {
@@ -28,8 +28,12 @@ impl<'s> Component<'s> {
         Self { services, id, input: at(path), position: Value::Null }
     }
 
+    pub(crate) fn of(services: &'s Services, input: Object, position: &Value) -> Self {
+        Self { services, id: 1, input, position: position.clone() }
+    }
+
     fn resumed(services: &'s Services, path: &Path, position: &Value) -> Self {
-        Self { position: position.clone(), ..Self::new(services, 1, path) }
+        Self::of(services, at(path), position)
     }
 
     fn start(&self, order: Order) -> Reply {
@@ -38,7 +42,7 @@ impl<'s> Component<'s> {
         self.services.perform(Request { session, ..request(service, self.input.clone()) })
     }
 
-    async fn order(&mut self, order: Order) -> Result<Object> {
+    pub(crate) async fn order(&mut self, order: Order) -> Result<Object> {
         let answer = match self.start(order) {
             Reply::Now(answer) => answer,
             Reply::Later(answer) => answer.await,
@@ -47,11 +51,11 @@ impl<'s> Component<'s> {
         Ok(answer)
     }
 
-    async fn write(&mut self, records: &str) -> Result<Object> {
+    pub(crate) async fn write(&mut self, records: &str) -> Result<Object> {
         self.order(Order::Write(value(records).as_list().unwrap().clone())).await
     }
 
-    async fn publish(&mut self) {
+    pub(crate) async fn publish(&mut self) {
         self.order(Order::Publish).await.unwrap();
     }
 }
@@ -61,7 +65,7 @@ fn at(path: &Path) -> Object {
 }
 
 /// The records in an answer, with its message in the place of each bad one.
-fn records(answer: &Object) -> Vec<Value> {
+pub(crate) fn records(answer: &Object) -> Vec<Value> {
     let Role::Source(decode) = find(READ).unwrap().role else { panic!("it is no source") };
     let mut records = Vec::new();
     for chunk in answer.get("chunks").and_then(Value::as_list).unwrap() {

@@ -13,7 +13,7 @@ use zip::write::SimpleFileOptions;
 use crate::{finish, object, perform, request, services, value};
 
 /// A name that ends in `/` is a folder, and one that ends in `@` a link.
-fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
+pub(crate) fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let (mut zip, options) = (ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::default());
     for &(name, content) in entries {
         match name.strip_suffix('@') {
@@ -157,5 +157,43 @@ async fn a_call_that_is_made_again_accepts_its_own_work_and_replaces_no_other() 
         put(made, b"ours");
         assert_eq!(call(true).await.unwrap_err().code(), "file.exists", "{service}");
         assert_eq!(fs::read(folder.path().join(made)).unwrap(), b"ours");
+    }
+}
+
+#[tokio::test]
+async fn records_are_read_straight_out_of_an_archive() {
+    let (a, b) = (("in/a.csv", &b"n\n1\n"[..]), ("b[1].jsonl", &b"{\"n\": 2}"[..]));
+    let (one, two) = (archive(&[a, ("__MACOSX/in/._a.csv", b"x"), (".DS_Store", b"x")]), archive(&[a, b]));
+    let cases = [
+        (one.clone(), "", r#"{"records":[{"n":"1"}]}"#),
+        (two.clone(), "*.csv", r#"{"records":[{"n":"1"}]}"#),
+        (two.clone(), "a.csv", r#"{"records":[{"n":"1"}]}"#),
+        (two.clone(), "b[1].jsonl", r#"{"records":[{"n":2}]}"#),
+        (two.clone(), "", "file.ambiguous: cannot read `in.ZIP`: choose one of `b[1].jsonl`, `in/a.csv`"),
+        (two, "c.csv", "file.notFound: cannot read `in.ZIP`: no entry fits `c.csv`; it has `b[1].jsonl`"),
+        (archive(&[]), "", "file.notFound: cannot read `in.ZIP`: it holds no file"),
+        (archive(&[("a.csv", b"n\n1,2\n")]), "", "file.badRecord: `in.ZIP/a.csv`, line 2"),
+        (Vec::new(), "", "file.archive: cannot unzip `in.ZIP`: it is empty"),
+        (one[..one.len() / 2].into(), "", "file.archive: cannot unzip `in.ZIP`: it is cut short"),
+        (
+            patched(archive(&[a]), CHECKSUM, b"oops"),
+            "",
+            "file.archive: cannot unzip `in.ZIP`: the entry `in/a.csv`",
+        ),
+        (patched(archive(&[a]), SIZE, &[2]), "", "file.archive: cannot unzip `in.ZIP`: the entry `in/a.csv`"),
+        (patched(archive(&[a]), SIZE, &[0, 0, 0, 0x70]), "", "tooLarge: cannot unzip `in.ZIP`"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (content, entry, expected) in cases {
+        fs::write(folder.path().join("in.ZIP"), content).unwrap();
+        let mut input = object(r#""path": "in.ZIP""#);
+        if !entry.is_empty() {
+            input.insert("entry", entry);
+        }
+        let read =
+            perform(&services().confined_to([&folder]).unwrap(), "system.file:ReadRecords", input).await;
+        let told = read
+            .map_or_else(|fault| format!("{}: {}", fault.code(), fault.message()), |read| read.to_string());
+        assert!(told.starts_with(expected), "{told}");
     }
 }

@@ -7,6 +7,7 @@ mod calling;
 mod client;
 mod crash;
 mod editing;
+mod far_folders;
 mod inspection;
 mod limits;
 mod mail;

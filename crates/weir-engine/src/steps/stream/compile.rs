@@ -106,6 +106,9 @@ impl Component {
                 )
             }
         };
+        if !matches!(work, Work::Source { .. }) {
+            refuse_keys(compiler, model, "a component that is no source", &["mustFinish"]);
+        }
         let paths = compiler.paths_read.take().filter(|_| compiler.usage.whole_reads == before.whole_reads);
         let reads = match &step.kind {
             Kind::Map(map) => paths.map(|paths| Reads { paths, replaces: map.replace.is_some() }),
@@ -120,6 +123,7 @@ impl Component {
             concurrency: pacing.concurrency.as_ref().map(|limit| compiler.setting(&limit.0)),
             spacing: pacing.rate_limit.as_ref().and_then(|rate| compile_rate(compiler, rate)),
             work,
+            must_finish: pacing.must_finish,
             are_errors_handled: !error_wires.is_empty(),
             wires,
             error_wires,

@@ -53,6 +53,9 @@ impl Pump<'_, '_> {
     fn finish(&mut self, position: usize, taken: Taken, outcome: &Outcome, pipeline: Value) -> Attempt<()> {
         let Taken { count, trail, originals } = taken;
         if let Some(failure) = outcome.failure() {
+            if self.components[position].must_finish {
+                return Err(failure.clone());
+            }
             let unkept = std::iter::repeat(Message::new(Value::Null, trail));
             let mut messages = originals.into_iter().chain(unkept).take(count);
             return messages.try_for_each(|Message { value, trail, .. }| {

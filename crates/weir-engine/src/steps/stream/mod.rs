@@ -44,6 +44,7 @@ struct Component {
     /// Its step. For a sink or a Control, only a place for traces and errors.
     node: NodeId,
     work: Work,
+    must_finish: bool,
     batch: Option<Setting<AtLeastOne>>,
     concurrency: Option<Setting<AtLeastOne>>,
     /// The least time from one start to the next.

@@ -107,6 +107,17 @@ a source that breaks off fails the message that it was reading for, and what it 
   does: [gone 7, publish out]
   files: {out: [1, 2, 3]}
 
+a source that must finish sets bad records aside, but stops the stream if it breaks off:
+  steps:
+    - type: stream
+      components: {read: {source: [1, bad, 3], mustFinish: true}, write: {sink: whole}, rejects: {sink: bad}}
+      wires: [read -> write, read.error -> rejects]
+    - type: stream
+      components: {read: {source: [1, 2], fail: gone, mustFinish: true}, write: {sink: half}, rejects: {sink: worse}}
+      wires: [read -> write, read.error -> rejects]
+  does: [publish whole, publish bad]
+  fails: gone
+
 a source reads once for each message that it gets:
   steps:
     - type: stream

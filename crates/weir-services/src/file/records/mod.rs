@@ -4,22 +4,25 @@ mod sink;
 mod source;
 mod spool;
 
+use tokio_util::sync::CancellationToken;
 use weir_model::Origin::Host;
 use weir_model::{Encode, Input, Output, Role, Type};
 use weir_records::{Format, Options};
 use weir_value::{Object, Result};
 
-use super::place::Place;
-use super::{Roots, option, path};
+use super::{CONNECTION, PATH, Place, option, path};
+use crate::Services;
 use crate::builtin::Builtin;
 
 pub(crate) static READ: Builtin = Builtin::new(
     "system.file:ReadRecords",
-    "Reads CSV, TSV, JSON, JSON Lines or xlsx. In a stream it sends a message for each record. \
+    "Reads CSV, TSV, JSON, JSON Lines or xlsx, also out of a zip archive. In a stream it sends a message for each record. \
      See [Record files](records.md).",
 )
 .takes(&[
     path("path", "The file, or `-` for standard input."),
+    CONNECTION,
+    option("entry", Type::Text, "The file to read in a zip archive: its name, or a pattern. Default: the only one."),
     FORMAT,
     option("delimiter", Type::Text, "One character, or `tab`. Default: found from the first rows."),
     option(
@@ -52,6 +55,7 @@ pub(crate) static WRITE: Builtin = Builtin::new(
 )
 .takes(&[
     path("path", "The file, or `-` for standard output."),
+    CONNECTION,
     Input::optional("records", Type::List, "The records. Required outside a stream, and unused in one."),
     FORMAT,
     option("delimiter", Type::Text, "One character, or `tab`. Default: a comma, and a tab for TSV."),
@@ -84,8 +88,9 @@ const FORMAT: Input = option(
 const QUICK_BYTES: u64 = 64 << 10;
 
 /// The file that a call names, or `None` for standard input or output.
-fn place(roots: &Roots, input: &Object) -> Result<Option<Place>> {
-    Place::resolve(roots, input, "path").map(|place| (place.written != "-").then_some(place))
+fn place(services: &Services, input: &Object) -> Result<Option<Place>> {
+    let place = Place::resolve(services, input, PATH, &CancellationToken::new())?;
+    Ok((place.written != "-" || place.is_remote()).then_some(place))
 }
 
 /// What is not a plain file seldom has an extension, and is JSON Lines unless something says otherwise.

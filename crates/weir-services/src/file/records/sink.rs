@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use tokio_util::sync::CancellationToken;
 use weir_model::Order;
 use weir_records::{Encoded, Encoder};
 use weir_value::{Fault, List, Object, Result, Text, Value, object, text};
 
-use super::super::draft;
+use super::super::transfer::on_a_thread;
 use super::spool::Spool;
 use super::{Place, QUICK_BYTES};
 use crate::session::{Claim, Open, lock};
@@ -22,31 +23,36 @@ pub(super) fn perform(services: &Services, Request { input, run, session, .. }: 
     let id = session.id;
     services.sessions.obey(run.clone(), session, |position| {
         let spool =
-            Spool::of_session(&services.roots.ledger, &run, id, position.get("spool").unwrap_or(Value::NULL));
+            Spool::of_session(&services.disk.ledger, &run, id, position.get("spool").unwrap_or(Value::NULL));
         let mut writer = Writer::new(services, &input, spool)?;
         if let Some(saved) = position.get("encoder") {
             writer.encoder.restore(saved);
         }
         let claim = writer.claim()?;
-        Ok((Arc::new(Sink { is_spooled: writer.is_spooled(), writer: Mutex::new(Some(writer)) }), claim))
+        let (is_spooled, stop) = (writer.is_spooled(), writer.place.stop.clone());
+        Ok((Arc::new(Sink { is_spooled, stop, writer: Mutex::new(Some(writer)) }), claim))
     })
 }
 
 fn write_all(services: &Services, input: &Object) -> Result<Reply> {
     let records = input.get("records").and_then(Value::as_list).cloned();
     let records = records.ok_or_else(|| Fault::input("`records` is required outside a stream"))?;
-    let mut writer = Writer::new(services, input, Spool::new(&services.roots.ledger))?;
-    Ok(Reply::after(writer.is_quick(&Order::Write(records.clone())), move || {
+    let mut writer = Writer::new(services, input, Spool::new(&services.disk.ledger))?;
+    let is_quick = writer.is_quick(&Order::Write(records.clone())) && !writer.place.is_remote();
+    let stop = writer.place.stop.clone();
+    let mut work = move || {
         let Encoded { bytes, rejected } = writer.encoder.encode(&records)?;
         if let Some((index, fault)) = rejected.into_iter().next() {
             return Err(fault.within(format_args!("`records[{index}]`")));
         }
         writer.append(&bytes).and_then(|()| writer.publish()).map(|()| Object::new())
-    }))
+    };
+    Ok(if is_quick { Reply::Now(work()) } else { Reply::Later(Box::pin(on_a_thread(stop, work))) })
 }
 
 struct Sink {
     is_spooled: bool,
+    stop: CancellationToken,
     /// `None` once closed.
     writer: Mutex<Option<Writer>>,
 }
@@ -62,6 +68,7 @@ impl Open for Sink {
     }
 
     fn close(&self) {
+        self.stop.cancel();
         if let Some(mut writer) = self.spooled_writer() {
             *writer = None;
         }
@@ -75,6 +82,7 @@ impl Open for Sink {
     }
 
     fn suspend(&self) {
+        self.stop.cancel();
         let writer = self.spooled_writer().and_then(|mut writer| writer.take());
         if let Some(Writer { target: Target::File(spool), .. }) = writer {
             spool.leave();
@@ -109,7 +117,8 @@ enum Target {
 
 impl Writer {
     fn new(services: &Services, input: &Object, spool: Spool) -> Result<Self> {
-        let (place, target) = match super::place(&services.roots, input)? {
+        let (place, target) = match super::place(services, input)? {
+            Some(place) if place.is_remote() => (place, Target::File(spool.for_upload())),
             Some(place) => {
                 let target = place.attempt("write", |path| match fs::metadata(path) {
                     Ok(found) if found.is_dir() => Err(io::Error::other("it is a folder")),
@@ -136,7 +145,7 @@ impl Writer {
     fn claim(&self) -> Result<Option<Claim>> {
         let key: Text = match self.target {
             Target::Special(_) if self.place.written == "/dev/null" => return Ok(None),
-            Target::File(_) => self.place.attempt("write", draft::destination)?.to_string_lossy().into(),
+            Target::File(_) => self.place.attempt("write", |path| self.place.volume.identity(path))?,
             Target::Special(_) | Target::Stdout(_) => self.place.written.clone(),
         };
         let refusal = text!("another component is writing `{}`; wire both into one", self.place.written);
@@ -149,7 +158,7 @@ impl Writer {
             Order::Write(records) | Order::Append(records) => {
                 Value::from(records.clone()).size() + spool.bytes_to_recover() <= QUICK_BYTES
             }
-            Order::Publish | Order::Read => spool.length() <= QUICK_BYTES,
+            Order::Publish | Order::Read => spool.length() <= QUICK_BYTES && !self.place.is_remote(),
         }
     }
 
@@ -205,7 +214,10 @@ impl Writer {
         // A table without records still gets the header that `columns` gives it.
         self.write(&[])?;
         if let Target::File(spool) = &mut self.target {
-            self.place.attempt("write", |path| spool.publish(path, &self.encoder))?;
+            self.place.attempt("write", |path| match self.place.is_remote() {
+                true => spool.upload(&*self.place.volume, path, &self.encoder),
+                false => spool.publish(path, &self.encoder),
+            })?;
         } else {
             let closing = self.encoder.end_document();
             self.append(closing)?;

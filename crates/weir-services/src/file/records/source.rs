@@ -1,15 +1,18 @@
-//! `ReadRecords`: opening a file or a pipe, as a stream's source or for one list.
+//! `ReadRecords`: opening a file, an entry of an archive or a pipe, as a stream's source or for one list.
 
-use std::fs::{self, File, Metadata};
+use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 
-use weir_records::{Chunk, Options, Position, Reader, whole};
-use weir_value::{Fault, List, Number, Object, Result, Value, object, text};
+use weir_records::{Chunk, Position, Reader, whole};
+use weir_value::{Fault, List, Number, Object, Result, Text, Value, object, text};
 
-use super::{Place, QUICK_BYTES};
+use super::super::Stoppable;
+use super::super::archive::Archive;
+use super::super::transfer::on_a_thread;
+use super::super::volume::{Kind, changed};
+use super::{Place, QUICK_BYTES, options};
 use crate::session::{Claim, Open, Source};
 use crate::{Reply, Request, Services};
 
@@ -17,9 +20,13 @@ pub(super) fn perform(services: &Services, Request { input, run, session, .. }: 
     match session {
         Some(session) => services
             .sessions
-            .obey(run, session, |position| Origin::find(services, &input)?.into_session(position)),
-        None => match Origin::find(services, &input) {
-            Ok(origin) => Reply::after(origin.is_quick(), move || origin.read_all()),
+            .obey(run, session, |position| Ok(Origin::find(services, input)?.into_session(position))),
+        None => match Origin::find(services, input) {
+            Ok(origin) if origin.is_quick => Reply::Now(origin.read_all()),
+            Ok(origin) => {
+                let stop = origin.place.as_ref().map(|place| place.stop.clone()).unwrap_or_default();
+                Reply::Later(Box::pin(on_a_thread(stop, move || origin.read_all())))
+            }
             Err(fault) => Reply::Now(Err(fault)),
         },
     }
@@ -28,41 +35,91 @@ pub(super) fn perform(services: &Services, Request { input, run, session, .. }: 
 struct Origin {
     /// `None` for standard input.
     place: Option<Place>,
-    /// `None` for anything but a plain file.
-    found: Option<Metadata>,
-    options: Options,
+    input: Object,
+    is_pipe: bool,
+    is_quick: bool,
 }
 
+/// The file that a chunk is from. A pipe is none.
+struct Whole {
+    fingerprint: Text,
+    size: u64,
+}
+
+type Deliver<'d> = &'d mut dyn FnMut(Chunk, Option<&Whole>) -> ControlFlow<()>;
+
 impl Origin {
-    /// Opens nothing, since opening a pipe waits for its other end.
-    fn find(services: &Services, input: &Object) -> Result<Self> {
-        let place = super::place(&services.roots, input)?;
-        let found = place.as_ref().map(|place| {
-            place.attempt("read", |path| match fs::metadata(path)? {
-                found if found.is_dir() => Err(io::Error::other("it is a folder")),
-                found => Ok(found),
-            })
-        });
-        let found = found.transpose()?.filter(Metadata::is_file);
-        Ok(Self { options: super::options(name(place.as_ref()), input, found.is_some())?, place, found })
+    /// Opens nothing and asks no server, since either may be a long wait.
+    fn find(services: &Services, input: Object) -> Result<Self> {
+        let place = super::place(services, &input)?;
+        let (is_pipe, is_small) = match &place {
+            None => (true, false),
+            Some(place) if place.is_remote() => (false, false),
+            Some(place) => {
+                let found = place.attempt("read", |path| place.volume.look(path))?;
+                (found.kind == Kind::Special, found.kind == Kind::File && found.size <= QUICK_BYTES)
+            }
+        };
+        let mut origin = Self { place, input, is_pipe, is_quick: false };
+        origin.is_quick = is_small && !origin.is_archive();
+        Ok(origin)
     }
 
-    fn is_quick(&self) -> bool {
-        self.found.as_ref().is_some_and(|found| found.len() <= QUICK_BYTES)
+    fn name(&self) -> &str {
+        self.place.as_ref().map_or("standard input", |place| &place.written)
     }
 
-    fn read(&self, start: Position, deliver: &mut dyn FnMut(Chunk) -> ControlFlow<()>) -> Result<()> {
-        let reader = Reader::new(&self.options).starting_at(start);
-        let Some(place) = &self.place else { return reader.read_pipe(io::stdin(), deliver) };
-        let file = place.attempt("read", |path| File::open(path))?;
-        if self.found.is_some() { reader.read_file(file, deliver) } else { reader.read_pipe(file, deliver) }
+    fn is_archive(&self) -> bool {
+        self.input.contains("entry") || self.name().to_ascii_lowercase().ends_with(".zip")
+    }
+
+    /// Delivers what follows `position`, which is null at first.
+    fn read(&self, position: &Value, deliver: Deliver) -> Result<()> {
+        let Some(place) = self.place.as_ref().filter(|_| !self.is_pipe) else {
+            return self.read_pipe(position, deliver);
+        };
+        let opened = place.open("read")?;
+        let mut file = Whole { fingerprint: opened.facts.fingerprint(), size: opened.facts.size };
+        if position.get("fingerprint").is_some_and(|before| before.as_str() != Some(&file.fingerprint)) {
+            return Err(place.fault("go on reading", &place.written, changed()));
+        }
+        let number = |name| position.get(name).map_or(0, whole);
+        let start = Position { offset: number("offset"), line: number("line") };
+        if !self.is_archive() {
+            let options = options(&place.written, &self.input, true)?;
+            let reader = Reader::new(&options).starting_at(start);
+            return reader.read_file(opened.content, &mut |chunk| deliver(chunk, Some(&file)));
+        }
+        let mut archive = Archive::open(place, opened)?;
+        let (name, index, size) = archive.pick(self.input.get("entry").and_then(Value::as_str))?;
+        file.size = size;
+        let options = options(&text!("{}/{}", place.written, name.display()), &self.input, true)?;
+        let (reader, entry) = (Reader::new(&options).starting_at(start), archive.unpack(index, &name, size)?);
+        reader.read_in_order(entry, &mut |chunk| deliver(chunk, Some(&file)))
+    }
+
+    fn read_pipe(&self, position: &Value, deliver: Deliver) -> Result<()> {
+        if !position.is_null() {
+            let message =
+                text!("cannot go on reading `{}`: only a plain file can be read again", self.name());
+            return Err(Fault::new("file.changed", message));
+        }
+        if self.is_archive() {
+            return Err(Fault::input("a zip archive can be read only from a plain file"));
+        }
+        let options = options(self.name(), &self.input, false)?;
+        let (reader, deliver) = (Reader::new(&options), &mut |chunk| deliver(chunk, None));
+        match &self.place {
+            Some(place) => reader.read_pipe(place.attempt("read", |path| File::open(path))?, deliver),
+            None => reader.read_pipe(io::stdin(), deliver),
+        }
     }
 
     fn read_all(&self) -> Result<Object> {
         let (mut records, mut failure) = (List::new(), None);
         let use_a_stream =
             |full: Fault| Fault::too_large(text!("{}; read the file in a stream", full.message()));
-        self.read(Position::default(), &mut |chunk| {
+        self.read(Value::NULL, &mut |chunk, _| {
             weir_records::decode(&chunk.content, None, &mut |record| {
                 if failure.is_none() {
                     let record = record.map_err(|bad| bad.fault);
@@ -74,51 +131,24 @@ impl Origin {
         failure.map_or_else(|| Ok(Object::from_iter([("records", records)])), Err)
     }
 
-    /// Where to go on from `position`, which is null at first.
-    fn start(&self, position: &Value) -> Result<Position> {
-        let cause = match &self.found {
-            _ if position.is_null() => return Ok(Position::default()),
-            Some(found) if position.get("fingerprint") == Some(&fingerprint(found)) => {
-                let number = |name| position.get(name).map_or(0, whole);
-                return Ok(Position { offset: number("offset"), line: number("line") });
-            }
-            Some(_) => "it has changed since the reading began",
-            None => "only a plain file can be read again",
-        };
-        Err(Fault::new(
-            "file.changed",
-            text!("cannot go on reading `{}`: {cause}", name(self.place.as_ref())),
-        ))
-    }
-
-    fn into_session(self, position: &Value) -> Result<(Arc<dyn Open>, Option<Claim>)> {
-        let start = self.start(position)?;
+    fn into_session(self, position: &Value) -> (Arc<dyn Open>, Option<Claim>) {
         let claim = self.place.is_none().then(|| Claim {
             key: "standard input".into(),
             refusal: "another component is reading standard input".into(),
         });
-        let source = Source::new(self.is_quick(), move |outlet| {
-            let fingerprint = Value::from(self.found.as_ref().map(fingerprint));
-            self.read(start, &mut |Chunk { content, next: Position { offset, line }, taken }| {
-                let position = object! {"offset" => offset, "line" => line, "fingerprint" => &fingerprint};
-                let Some(found) = &self.found else {
+        let (start, stop) = (position.clone(), self.place.as_ref().map(|place| place.stop.clone()));
+        let source = Source::new(self.is_quick, move |outlet| {
+            self.read(&start, &mut |Chunk { content, next: Position { offset, line }, taken }, file| {
+                let fingerprint = Value::from(file.map(|file| &file.fingerprint));
+                let position = object! {"offset" => offset, "line" => line, "fingerprint" => fingerprint};
+                let Some(file) = file else {
                     outlet.push(content, position, Value::Null)?;
                     return outlet.flush();
                 };
-                let thousandths = (taken.saturating_mul(1000) / found.len().max(1)).min(1000);
+                let thousandths = (taken.saturating_mul(1000) / file.size.max(1)).min(1000);
                 outlet.push(content, position, Number::scaled(thousandths.into(), 3).into())
             })
         });
-        Ok((Arc::new(source), claim))
+        (Arc::new(Stoppable(source.into(), stop.unwrap_or_default())), claim)
     }
-}
-
-fn name(place: Option<&Place>) -> &str {
-    place.map_or("standard input", |place| &place.written)
-}
-
-/// Changes when the file does.
-fn fingerprint(found: &Metadata) -> Value {
-    let modified = found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    text!("{}@{}", found.len(), modified.unwrap_or_default().as_nanos()).into()
 }

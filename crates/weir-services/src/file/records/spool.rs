@@ -1,4 +1,4 @@
-//! The body of a record file, kept beside the file until it is published.
+//! The body of a record file, kept until it is published: beside the file, or in the scratch folder if that is on a server.
 //!
 //! A session's spool is named after the session, so whoever goes on after a crash finds it, and none is left
 //! behind. A body only grows, so a position is the length and the checksum of its start.
@@ -12,9 +12,10 @@ use tempfile::NamedTempFile;
 use weir_records::{Encoder, whole};
 use weir_value::{Text, Value, object, text};
 
+use super::super::disk::{flush_folder, parent_of};
 use super::super::draft::{self, Draft};
 use super::super::ledger::{Ledger, Note};
-use super::super::place::flush_folder;
+use super::super::volume::Volume;
 
 const LOST: &str = "what was written so far has since been changed or removed";
 
@@ -25,6 +26,8 @@ pub(super) struct Spool {
     /// Empty outside a session.
     run: Text,
     ledger: Ledger,
+    /// For a file on a server: the folder of the spool.
+    scratch: Option<PathBuf>,
     /// Holds the body, unless that has become the file itself.
     kept: Option<NamedTempFile>,
     note: Note,
@@ -52,6 +55,10 @@ impl Spool {
             checksum: Hasher::new_with_initial(number("checksum") as u32),
             ..Self::new(ledger)
         }
+    }
+
+    pub(super) fn for_upload(self) -> Self {
+        Self { scratch: Some(self.ledger.scratch_folder()), ..self }
     }
 
     pub(super) fn position(&self) -> Value {
@@ -95,6 +102,19 @@ impl Spool {
         self.note_new_name(path)
     }
 
+    pub(super) fn upload(&mut self, volume: &dyn Volume, path: &Path, encoder: &Encoder) -> io::Result<()> {
+        let kept = self.take_body(path)?;
+        let body = self.body(kept.as_file())?;
+        let sent = match encoder.suffix() {
+            Some(suffix) => volume.put(path, &mut body.chain(suffix), true),
+            None => tempfile::tempfile_in(self.folder(path)?).and_then(|mut rendered| {
+                encoder.render(body, rendered.try_clone()?)?;
+                rendered.rewind().and_then(|()| volume.put(path, &mut rendered, true))
+            }),
+        };
+        self.kept.insert(kept).seek(io::SeekFrom::End(0)).and(sent)
+    }
+
     /// Makes the position, and whatever was published before it, outlast a loss of power.
     pub(super) fn flush(&mut self) -> io::Result<()> {
         if let Some(kept) = self.kept.as_ref().filter(|_| self.has_unflushed_bytes) {
@@ -113,8 +133,16 @@ impl Spool {
     }
 
     fn note_new_name(&mut self, path: &Path) -> io::Result<()> {
-        self.unflushed_folder = draft::destination(path)?.parent().map(Path::to_owned);
+        self.unflushed_folder = Some(self.folder(path)?);
         Ok(())
+    }
+
+    /// Where the spool for `path` lies.
+    fn folder(&self, path: &Path) -> io::Result<PathBuf> {
+        match &self.scratch {
+            Some(folder) => fs::create_dir_all(folder).map(|()| folder.clone()),
+            None => draft::destination(path).map(|target| parent_of(&target).to_owned()),
+        }
     }
 
     /// The spool, holding just the body. After a crash it may hold more, or have been published meanwhile.
@@ -127,7 +155,8 @@ impl Spool {
         self.has_unflushed_bytes = true;
         self.note_new_name(path)?;
         if !self.starts(kept.as_file())? {
-            let published = self.published.take().or_else(|| File::open(path).ok());
+            let published =
+                self.published.take().or_else(|| self.scratch.is_none().then(|| File::open(path).ok())?);
             kept.rewind()?;
             io::copy(&mut self.body(&published.ok_or_else(|| io::Error::other(LOST))?)?, &mut kept)?;
             if !self.starts(kept.as_file())? {
@@ -138,20 +167,27 @@ impl Spool {
     }
 
     fn open(&mut self, path: &Path) -> io::Result<NamedTempFile> {
-        let (target, mut builder) = (draft::destination(path)?, tempfile::Builder::new());
+        let (folder, mut builder) = (self.folder(path)?, tempfile::Builder::new());
         match &self.name {
             Some(name) => builder.prefix(name.as_str()).rand_bytes(0),
             None => builder.prefix(".weir-"),
         };
-        let kept = builder.make_in(target.parent().unwrap_or(&target), |name| {
+        let kept = builder.make_in(folder, |name| {
             // The old note may have the same name, so it goes first.
             self.note = Note::default();
             self.note = self.ledger.note(name, &self.run)?;
             // Only a plain file is taken over, never a link that leads elsewhere.
             let is_left = self.name.is_some() && fs::symlink_metadata(name).is_ok_and(|left| left.is_file());
-            File::options().read(true).write(true).create_new(!is_left).open(name)
+            let mut options = File::options();
+            #[cfg(unix)]
+            if self.scratch.is_some() {
+                std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+            }
+            options.read(true).write(true).create_new(!is_left).open(name)
         })?;
-        if let Ok(old) = fs::metadata(&target) {
+        if self.scratch.is_none()
+            && let Ok(old) = fs::metadata(path)
+        {
             kept.as_file().set_permissions(old.permissions())?;
         }
         Ok(kept)

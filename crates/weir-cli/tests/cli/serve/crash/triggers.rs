@@ -115,6 +115,6 @@ fn a_growing_file_waits_and_a_kill_before_its_archiving_starts_no_second_run() {
 #[test]
 fn a_folder_outside_those_of_the_flows_is_not_watched_and_the_log_says_so() {
     let served = Served::flow("{triggers: [{type: folder, path: ../elsewhere}], steps: []}");
-    assert!(text(&served.await_log("cannot watch `../elsewhere`"), "message").contains("not within"));
+    assert!(text(&served.await_log("cannot use `../elsewhere`"), "message").contains("not within"));
     assert!(!served.folder.path("elsewhere").exists());
 }
