@@ -69,6 +69,10 @@ impl<'c> Partners<'c> {
 
     pub(crate) fn respond(&mut self, call: Call, now: Time) -> Result<Response, Halt> {
         let (service, session) = (find_service(&self.case.program, &call.service), call.session.as_ref());
+        if call.is_commit() {
+            // Only the calls that are real have anything to commit.
+            return Ok(Some((Duration::ZERO, self.perform(call, service, Partner::Connected))));
+        }
         let known = session.and_then(|session| self.sessions.get(&session.id)).copied();
         let (position, partner) = known.map_or_else(|| self.begin(&call, service, now), Ok)?;
         let made = &mut self.calls[position];
@@ -179,8 +183,18 @@ impl<'c> Partners<'c> {
             None => {
                 let services = if let Partner::Connected = partner { &self.connected } else { &self.closed };
                 let service = service.expect("only a service really runs");
-                let Call { input, flow, session, may_be_repeat, .. } = call;
-                let request = Request { service, input, run: self.run.clone(), flow, session, may_be_repeat };
+                let Call { input, flow, session, key, transaction, is_recorded, may_be_repeat, .. } = call;
+                let request = Request {
+                    service,
+                    input,
+                    run: self.run.clone(),
+                    flow,
+                    session,
+                    key,
+                    transaction,
+                    is_recorded,
+                    may_be_repeat,
+                };
                 self.world.wait_for(services.perform(request))
             }
         }

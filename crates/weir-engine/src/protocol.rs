@@ -1,7 +1,7 @@
 //! What a run and its host say to each other.
 
 use serde::{Deserialize, Serialize};
-use weir_model::Session;
+use weir_model::{Session, Transaction};
 use weir_value::{Object, Result, Text, Time, Value};
 
 use crate::{Failure, Pauses, Place, Taped};
@@ -135,9 +135,24 @@ pub struct Call {
     /// For a call by a stream to a source or a sink.
     pub session: Option<Session>,
     pub flow: Text,
+    /// `$$.step.key`, which tells an attempt from another step's call. Empty if nothing outside is called.
+    #[serde(default)]
+    pub key: Text,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transaction: Option<Transaction>,
+    /// Whether the run is committed before the call starts.
+    #[serde(default)]
+    pub is_recorded: bool,
     /// Whether it may have been made before a crash.
     #[serde(skip)]
     pub may_be_repeat: bool,
+}
+
+impl Call {
+    /// Whether it commits a transaction, and so is no step's own call.
+    pub fn is_commit(&self) -> bool {
+        self.transaction.is_some_and(|joined| joined.is_ended_by(self.session.as_ref()))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

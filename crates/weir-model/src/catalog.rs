@@ -40,6 +40,11 @@ pub struct Service {
     /// Whether the host performs it. Otherwise the engine computes its results, without waiting.
     pub has_effects: bool,
     pub role: Role,
+    /// Whether a call with these inputs is part of a transaction around it.
+    pub joins_transaction: fn(&Object) -> bool,
+    /// For a sink with these inputs: whether a write can be neither taken back nor safely made again, so
+    /// that a durable run is committed before each.
+    pub writes_for_good: fn(&Object) -> bool,
     /// A warning for every flow that calls it.
     pub caveat: Option<&'static str>,
     /// The `input` of an `invoke` step, in YAML.
@@ -72,6 +77,8 @@ pub struct Input {
     pub is_code: bool,
     /// Whether it is `$$.step.key` when `input` does not list it.
     pub is_key: bool,
+    /// For code in which `${` can only be an attempt to splice: what to do instead.
+    pub instead_of_splicing: Option<&'static str>,
     /// Other names for it in `input`.
     pub aliases: &'static [&'static str],
 }
@@ -87,6 +94,7 @@ impl Input {
             automatic_if: |_| true,
             is_code: false,
             is_key: false,
+            instead_of_splicing: None,
             aliases: &[],
         }
     }
@@ -109,6 +117,11 @@ impl Input {
     #[must_use]
     pub const fn code(self) -> Self {
         Self { is_code: true, ..self.never_automatic() }
+    }
+
+    #[must_use]
+    pub const fn instead_of_splicing(self, advice: &'static str) -> Self {
+        Self { instead_of_splicing: Some(advice), ..self }
     }
 
     #[must_use]

@@ -30,7 +30,7 @@ pub use field::{Count, Duration, Entries, Expression, Field, Name, OneOrMore, Sh
 pub use flow::{Flow, FlowFile, Signature};
 pub use quantity::{Amount, Period, Rate, Size};
 pub use record::{Member, Outline};
-pub use session::{BadRecord, Decode, Encode, Order, Role, Session};
+pub use session::{BadRecord, Decode, Encode, Order, Role, Session, Transaction};
 pub use settings::Settings;
 pub use source::{Source, Span, Spanned};
 pub use step::Step;

@@ -48,8 +48,24 @@ pub enum Order {
     Read,
     /// Answer: `rejected`, a list of `{index, code, message}` for records that alone could not be written.
     Write(List),
-    /// Blocks of bytes from the sink's [`Encode`].
+    /// Blocks of bytes from the sink's [`Encode`]. In `rejected`, `index` is that of a block, and `position` and
+    /// `value` are the record's in it.
     Append(List),
     /// Make all that was written so far visible, at once. More may be written afterwards.
     Publish,
+}
+
+/// The transaction that a call is part of. It is also a session, whose id it shares: [`Order::Publish`]
+/// commits it, and closing it without that rolls it back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Transaction {
+    pub id: u64,
+    /// Whether it can no longer be committed, so that the call has to fail.
+    pub is_lost: bool,
+}
+
+impl Transaction {
+    pub fn is_ended_by(self, session: Option<&Session>) -> bool {
+        session.is_some_and(|session| session.id == self.id)
+    }
 }

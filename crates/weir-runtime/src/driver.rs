@@ -173,7 +173,7 @@ impl Driver {
 
     fn start(
         &mut self,
-        Call { id, service, input, session, flow, may_be_repeat, .. }: Call,
+        Call { id, service, input, session, flow, key, transaction, is_recorded, may_be_repeat, .. }: Call,
         program: &Program,
         run: &Run,
     ) -> io::Result<()> {
@@ -188,6 +188,9 @@ impl Driver {
             run: run.id().clone(),
             flow,
             session,
+            key,
+            transaction,
+            is_recorded,
             may_be_repeat,
         }) {
             Reply::Now(result) => answer(result),
@@ -218,10 +221,14 @@ impl Watch for Lookout {
     }
 }
 
-/// A name lookup cannot be interrupted, and is not worth waiting for.
 impl Drop for Driver {
     fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.runtime.take() {
+            self.calls.values().for_each(AbortHandle::abort);
+            runtime.block_on(self.services.settle());
+            // A name lookup cannot be interrupted, and is not worth waiting for.
+            runtime.shutdown_background();
+        }
         weir_services::await_uploads();
     }
 }

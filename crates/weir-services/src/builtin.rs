@@ -1,9 +1,10 @@
 //! The one list of built-in services.
 
 use weir_model::{Input, Output, Role, Service};
+use weir_value::Object;
 
 use crate::{
-    Reply, Request, Services, approval, file, http, json, mail, math, state, string, template, utils,
+    Reply, Request, Services, approval, file, http, json, mail, math, sql, state, string, template, utils,
 };
 
 static BUILTINS: &[&Builtin] = &[
@@ -36,6 +37,9 @@ static BUILTINS: &[&Builtin] = &[
     &file::unzip::UNZIP,
     &mail::SEND,
     &approval::LINK,
+    &sql::QUERY,
+    &sql::EXECUTE,
+    &sql::WRITE,
     &state::GET,
     &state::SET,
     &utils::LOG,
@@ -78,6 +82,8 @@ impl Builtin {
             results: &[],
             has_effects: false,
             role: Role::Ordinary,
+            joins_transaction: |_| false,
+            writes_for_good: |_| false,
             caveat: None,
             example: "",
             definition: None,
@@ -107,6 +113,16 @@ impl Builtin {
 
     pub(crate) const fn role(mut self, role: Role) -> Self {
         self.service.role = role;
+        self
+    }
+
+    pub(crate) const fn joins_transaction_if(mut self, joins: fn(&Object) -> bool) -> Self {
+        self.service.joins_transaction = joins;
+        self
+    }
+
+    pub(crate) const fn writes_for_good_if(mut self, is_for_good: fn(&Object) -> bool) -> Self {
+        self.service.writes_for_good = is_for_good;
         self
     }
 

@@ -14,6 +14,7 @@ mod math;
 pub mod openapi;
 mod services;
 mod session;
+mod sql;
 mod state;
 mod string;
 mod template;

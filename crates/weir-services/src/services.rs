@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio_util::sync::CancellationToken;
-use weir_model::{Service, Session};
+use weir_model::{Service, Session, Transaction};
 use weir_value::{Fault, Object, Result, Text, text};
 
 use crate::builtin::Builtin;
 use crate::connection::Connections;
 use crate::file::{Disk, Ledger, Place, Roots};
 use crate::session::{self, Sessions};
-use crate::{LogLine, http, state};
+use crate::{LogLine, http, sql, state};
 
 /// Performs the services that have effects. Clones share one pool of connections and one table of
 /// sessions, which close when the last clone is dropped.
@@ -25,6 +25,7 @@ pub struct Services {
     pub(crate) http: Arc<http::Client>,
     pub(crate) disk: Arc<Disk>,
     pub(crate) sessions: Arc<Sessions>,
+    pub(crate) sql: Arc<sql::Shared>,
     pub(crate) state: Arc<state::Memory>,
     pub(crate) has_written_stdout: Arc<AtomicBool>,
 }
@@ -37,6 +38,11 @@ pub struct Request {
     pub flow: Text,
     /// For a source or a sink in a stream. Only the first order of a session reads `input`.
     pub session: Option<Session>,
+    /// `$$.step.key`
+    pub key: Text,
+    pub transaction: Option<Transaction>,
+    /// Whether the run has been committed with this call, so that after a crash it comes again as it is.
+    pub is_recorded: bool,
     /// Whether it may have been made before a crash, so that finding its work done is no failure.
     pub may_be_repeat: bool,
 }
@@ -68,6 +74,7 @@ impl Services {
             http: Arc::default(),
             disk: Arc::default(),
             sessions: Arc::default(),
+            sql: Arc::default(),
             state: Arc::default(),
             has_written_stdout: Arc::default(),
         }
@@ -116,6 +123,12 @@ impl Services {
     /// Ends a session, if it is open. Whatever it has not published is gone when this returns.
     pub fn close(&self, run: &str, session: u64) {
         self.sessions.close(run, session);
+        self.sql.close(run, session);
+    }
+
+    /// Waits until what was cancelled has stopped on its server too, or that has been given up.
+    pub async fn settle(&self) {
+        self.sql.settle().await;
     }
 
     /// Brings what a session has written to the disk, so that its position may be committed. It blocks.

@@ -12,7 +12,7 @@ use weir_value::{Fault, Object, Result, Text, Value, text};
 use crate::Reply;
 
 /// The most chunks in one answer, and the bytes after which no more are added.
-const ANSWER_CHUNKS: usize = 8;
+pub(crate) const ANSWER_CHUNKS: usize = 8;
 const ANSWER_BYTES: u64 = 4 << 20;
 
 pub(crate) trait Open: Send + Sync {

@@ -2,8 +2,10 @@
 
 #[cfg(unix)]
 mod far_folder;
+mod mysql;
 mod own_postgres;
 mod relay;
+mod sql;
 
 use std::io::Write;
 use std::net::SocketAddr;
@@ -14,8 +16,10 @@ use std::{env, thread};
 
 #[cfg(unix)]
 pub use far_folder::FarFolder;
+pub use mysql::Mysql;
 pub use own_postgres::OwnPostgres;
 pub use relay::Relay;
+pub use sql::Database;
 
 /// What `.ci/servers` has put into `WEIR_TEST_{name}`.
 pub fn setting(name: &str) -> String {

@@ -24,6 +24,7 @@ pub mod code {
     pub const OUTCOME_UNKNOWN: &str = "outcomeUnknown";
     pub const TIMEOUT: &str = "timeout";
     pub const TOO_LARGE: &str = "tooLarge";
+    pub const TRANSACTION_LOST: &str = "transactionLost";
     pub const UNSUPPORTED: &str = "unsupported";
 }
 

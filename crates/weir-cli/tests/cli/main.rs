@@ -28,4 +28,6 @@ mod server;
 mod shapes;
 #[cfg(unix)]
 mod signals;
+#[cfg(unix)]
+mod sql;
 mod vendor;

@@ -112,7 +112,8 @@ impl Compiler<'_, '_> {
     }
 
     /// Text that will be run, so nothing is spliced into it. It is as written, or one whole `${...}`.
-    pub(crate) fn code(&mut self, node: &Node) -> Formula {
+    /// With `advice`, any other `${` is refused.
+    pub(crate) fn code(&mut self, node: &Node, advice: Option<&str>) -> Formula {
         let is_one_expression = |text: &str| {
             let inner = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
             // `${{ price }}` is a dollar sign before a placeholder.
@@ -120,8 +121,17 @@ impl Compiler<'_, '_> {
         };
         match &node.content {
             Content::Text(text) if !is_one_expression(text) => {
+                if let Some(advice) = advice.filter(|_| text.contains("${")) {
+                    self.report
+                        .add(Code::Misplaced, node.span, "data is never spliced into this")
+                        .hint(advice);
+                }
                 Formula { expr: Expr::constant(text), span: node.span }
             }
+            Content::List(items) => Formula {
+                expr: Expr::list(items.iter().map(|item| self.code(item, advice).expr)),
+                span: node.span,
+            },
             _ => self.typed_data(node, Type::Text),
         }
     }

@@ -78,6 +78,11 @@ impl Outcome {
         matches!(self, Self::Done | Self::Skipped)
     }
 
+    /// Whether it is good, or an `exit` that is no failure.
+    pub(crate) fn is_success(&self) -> bool {
+        self.failure().is_none() && !matches!(self, Self::Cancelled)
+    }
+
     pub(crate) fn failure(&self) -> Option<&Failure> {
         match self {
             Self::Failed(failure) => Some(failure),

@@ -157,6 +157,10 @@ impl<'t> Machine<'t> {
             Progress::Paused => return self.end_pause(),
             Progress::Scoped(outer) => self.leave_scope(outer),
             Progress::Draining(verdict) => return Ok(self.drained(*verdict)),
+            Progress::Committing(id, held) => {
+                self.fiber.result = Value::Null;
+                return Ok(self.close_transaction(id, if outcome.is_good() { *held } else { outcome }));
+            }
             Progress::Compensating(compensation) => {
                 return Ok(self.continue_compensation(*compensation, outcome));
             }

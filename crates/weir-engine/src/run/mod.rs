@@ -22,6 +22,7 @@ mod signals;
 mod stand_ins;
 mod tape;
 mod tracing;
+mod transactions;
 mod undo_log;
 mod workbench;
 
@@ -40,6 +41,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use signals::{Heard, Listening, Wanted};
 pub use stand_ins::StandIns;
 pub use tape::{Contact, Taped};
+pub(crate) use transactions::TransactionId;
 pub(crate) use undo_log::{Compensation, Region, Selection};
 use weir_value::{Text, Time, Value};
 
@@ -51,6 +53,7 @@ use self::scheduler::ReadyQueue;
 use self::scopes::Scopes;
 use self::signals::Signals;
 use self::tape::Tape;
+use self::transactions::Transactions;
 use self::undo_log::UndoLog;
 use crate::program::FlowId;
 use crate::steps::{Op, Progress};
@@ -94,6 +97,8 @@ pub struct Run {
     signals: Signals,
     holds: Holds,
     locks: Locks,
+    #[serde(default, skip_serializing_if = "Transactions::is_empty")]
+    transactions: Transactions,
     scopes: Scopes,
     undo_log: UndoLog,
     /// The run as it was when a step failed that nothing could save, about to try that step again.

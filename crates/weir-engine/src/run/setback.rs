@@ -38,8 +38,9 @@ impl Run {
     /// The same run before its first step, with what started it, and so with the same step keys.
     #[must_use]
     pub fn start_over(self, program: &Program, input: Value) -> Self {
-        let Self { id, started: now, tracing, is_durable, trigger, request, .. } = self;
-        Self::new(program, Start { id, input, now, tracing, is_durable, trigger, request })
+        let Self { id, started: now, tracing, is_durable, trigger, request, serial, .. } = self;
+        // A sink must not take what its earlier session has left for its own.
+        Self { serial, ..Self::new(program, Start { id, input, now, tracing, is_durable, trigger, request }) }
     }
 
     /// Gives the steps under way their whole `timeout` again, and says what the run subscribes to.

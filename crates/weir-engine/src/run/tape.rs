@@ -95,7 +95,7 @@ impl Run {
 
 impl Machine<'_> {
     pub(super) fn tape_call(&mut self, call: &Call) {
-        if self.run.is_durable {
+        if self.run.is_durable && !call.is_commit() {
             let place = &self.site().place;
             self.run.tape.add(Some(self.run.now), place.path.len() as u64, || Contact::Called {
                 call: call.id,

@@ -30,6 +30,7 @@ mod states;
 mod stream;
 mod throw;
 mod timeout;
+mod transaction;
 mod r#try;
 mod undo;
 mod wait;
@@ -45,7 +46,7 @@ use self::scope::handlers::Phase as Handling;
 use crate::Failure;
 use crate::compile::{Compiler, Fence};
 use crate::program::NodeId;
-use crate::run::{Attempt, Compensation, Machine, Outcome, Region, ScopeId};
+use crate::run::{Attempt, Compensation, Machine, Outcome, Region, ScopeId, TransactionId};
 
 macro_rules! operations {
     (
@@ -71,6 +72,8 @@ macro_rules! operations {
             Shielded,
             /// The outcome to end with, once the cancelled children have unwound.
             Draining(Box<Outcome>),
+            /// The outcome to end with, once the transaction is committed.
+            Committing(TransactionId, Box<Outcome>),
             Compensating(Box<Compensation>),
             /// The error that a `when` is being tested on.
             Considering(Failure),
@@ -129,6 +132,7 @@ operations! {
         Loop(r#loop::Loop, Box<r#loop::Passes>),
         Repeat(repeat::Repeat, repeat::Passes),
         Try(r#try::Try, r#try::Phase),
+        Transaction(transaction::Transaction, transaction::Share),
         Invoke(invoke::Invoke, ()),
         Scope(scope::Scope, ScopeId),
         Lock(scope::lock::Lock, bool),
@@ -193,9 +197,10 @@ impl Op {
             (Self::Try(attempt), Progress::Try(phase)) => attempt.lets_through(phase, failure),
             (Self::Handlers(handlers), Progress::Handlers(phase)) => handlers.lets_through(phase, failure),
             (Self::States(states), Progress::States(visit)) => states.lets_through(visit, failure),
+            (_, Progress::Stages(walk)) => walk.transaction.is_none(),
             (_, Progress::Traced(..) | Progress::Scoped(_) | Progress::Flow(flow::Phase::Running(_))) => true,
             (_, Progress::Block(_) | Progress::Branch(()) | Progress::Scope(_) | Progress::Pick(_)) => true,
-            (_, Progress::Loop(_) | Progress::Parallel(_) | Progress::Stages(_) | Progress::Then(())) => true,
+            (_, Progress::Loop(_) | Progress::Parallel(_) | Progress::Then(())) => true,
             (_, Progress::Invoke(()) | Progress::Linked(_) | Progress::Timeout(_)) => true,
             (_, Progress::Undoable(_) | Progress::Checkpoint(())) => true,
             (_, Progress::Lock(_) | Progress::Events(_)) => true,
@@ -228,6 +233,15 @@ impl Progress {
             Self::Guard(guarding) => Some(guarding.position.into()),
             Self::Invoke(()) => Some(0),
             Self::Compensating(compensation) => Some(compensation.serial),
+            _ => None,
+        }
+    }
+
+    /// The transaction that this frame holds open.
+    pub(crate) fn transaction(&self) -> Option<TransactionId> {
+        match self {
+            Self::Transaction(transaction::Share::Own(id)) => Some(*id),
+            Self::Stages(walk) => walk.transaction,
             _ => None,
         }
     }
@@ -329,6 +343,7 @@ fn compile_op(compiler: &mut Compiler<'_, '_>, step: &Step) -> Op {
         Kind::Reply(reply) => reply::Reply::compile(compiler, reply).into(),
         Kind::Exit(exit) => exit::Exit::compile(compiler, exit).into(),
         Kind::Try(attempt) => r#try::Try::compile(compiler, attempt).into(),
+        Kind::Transaction(steps) => transaction::Transaction::compile(compiler, steps).into(),
         Kind::Throw(throw) => throw::Throw::compile(compiler, throw).into(),
         Kind::Compensate(compensate) => undo::Compensate::compile(compiler, compensate).into(),
         Kind::Script(script) => script::Script::compile(compiler, script),

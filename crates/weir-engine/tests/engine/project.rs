@@ -19,6 +19,8 @@ pub(crate) const CALL: Service = Service {
     results: &[Output::new("said", Origin::Host, "What `say` was.")],
     has_effects: true,
     role: weir_model::Role::Ordinary,
+    joins_transaction: |_| true,
+    writes_for_good: |_| false,
     caveat: None,
     example: "",
     definition: None,

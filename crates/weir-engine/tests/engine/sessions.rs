@@ -133,7 +133,13 @@ pub(crate) struct Sessions {
 
 impl Sessions {
     pub(crate) fn obey(&mut self, call: &Call, succeeds: bool) {
-        let Some(Session { id, position, order }) = &call.session else { return };
+        if let Some(transaction) = call.transaction {
+            self.open.entry(transaction.id).or_default();
+        }
+        let Some(Session { id, position, order }) = call.session.as_ref().filter(|_| !call.is_commit())
+        else {
+            return;
+        };
         assert!(self.open.contains_key(id) || position.is_null(), "a session goes on after it was closed");
         let draft = self.open.entry(*id).or_default();
         if call.service == WRITE.name {

@@ -148,13 +148,18 @@ fn effects(record: &Record) -> Vec<Value> {
         let say = call.input.get("say").or(call.input.get("file"));
         say.map_or_else(|| text!("{:?}", call.input), |say| say.to_text().unwrap())
     };
+    let is_transaction =
+        |id| record.calls().any(|call| call.transaction.is_some_and(|joined| joined.id == id));
     let described = record.effects.iter().filter_map(|(at, effect)| {
         let what = match effect {
             Effect::StartCall(call) => match call.session.as_ref().map(|session| &session.order) {
+                None if call.transaction.is_some() => text!("join {}", said(call.id)),
                 None => said(call.id),
+                Some(_) if call.is_commit() => "commit transaction".into(),
                 Some(Order::Publish) => text!("publish {}", said(call.id)),
                 Some(_) => return None,
             },
+            Effect::CloseSession(id) if is_transaction(*id) => "close".into(),
             Effect::CancelCall(call) => text!("stop {}", said(*call)),
             Effect::Commit => "commit".into(),
             Effect::Subscribe(subscription) => {

@@ -138,6 +138,7 @@ impl Translator<'_, '_> {
             description: stage.remark.clone(),
             after: if has_all_parents { Vec::new() } else { stage.parents.clone() },
             is_else: stage.is_else,
+            is_transactional: stage.is_transactional,
             ..Default::default()
         };
         let (mut exits, mut handler, mut may_be_unsupported) = (Vec::new(), None, false);
@@ -162,7 +163,7 @@ impl Translator<'_, '_> {
             exits.extend(work.exits.into_iter().map(|(from, test)| (from, test, span)));
             if stage.is_transactional && work.changes_files {
                 let message = text!(
-                    "Weir has no transactions, so a later error does not take back what `{}` does",
+                    "a transaction covers only databases, so a later error does not take back what `{}` does",
                     diagram.actors[actor].name
                 );
                 self.report.add(Code::NoEffect, span, message);

@@ -29,6 +29,19 @@ record! {
         optional "finally" => finally: Option<Vec<Step>>,
     }
 
+    /// Makes the database calls of its steps one transaction. It commits if the steps end well, and otherwise
+    /// rolls back. See [SQL databases](sql.md#transactions).
+    ///
+    /// ```yaml
+    /// - type: transaction
+    ///   steps: [{type: map, set: {booked: true}}]
+    ///   retry: {count: 3, on: [transactionLost, sql.conflict]}
+    /// ```
+    pub struct Transaction {
+        /// The steps, in order. The flows that they call take part too.
+        required "steps" => steps: Vec<Step>,
+    }
+
     pub struct Catch {
         /// Error codes. `http.5xx` matches a whole class. Default: any.
         optional "on" => on: Option<Vec<Name>>,

@@ -137,6 +137,7 @@ step_types! {
     "hold" => Hold,
     "exit" => Exit,
     "try" => Try,
+    "transaction" => Transaction,
     "throw" => Throw,
     "compensate" => Compensate,
     "states" => States,

@@ -34,6 +34,9 @@ record! {
         /// An expression; or a step whose first output is tested: an `invoke`, a `script`, a `map`, or a
         /// `sequence` that ends in one.
         optional "condition" => condition: Option<StageCondition>,
+        /// Stages with this that run one after another share a [transaction](sql.md#transactions). It commits
+        /// before the next stage without it, or at the end.
+        optional "transactional" => is_transactional: bool,
         /// What to do when the condition, or one of the steps, fails.
         optional "onError" => on_error: Option<OnError>,
         /// What the stage does.

@@ -52,8 +52,10 @@ impl Calls {
         host: &Host,
         journal: Option<&mut Journal>,
     ) -> Option<Event> {
-        let Call { id, service, input, session, flow, may_be_repeat, .. } = call;
+        let Call { id, service, input, session, flow, key, transaction, is_recorded, may_be_repeat, .. } =
+            call;
         self.sessions.extend(session.as_ref().map(|session| session.id));
+        self.sessions.extend(transaction.map(|transaction| transaction.id));
         let declared = program.defined_service(&service).or_else(|| weir_services::find(&service));
         let reply = match (StateCall::of(&service, &input), declared) {
             (Some(call), _) => keep_state(call, host.clone(), journal),
@@ -66,6 +68,9 @@ impl Calls {
                 run: self.run.clone(),
                 flow,
                 session,
+                key,
+                transaction,
+                is_recorded,
                 may_be_repeat,
             }),
             (None, None) => {

@@ -131,7 +131,8 @@ impl Connections {
             Connection::Sftp(_) => self.test_as::<crate::file::remote::Sftp>(name).await,
             Connection::Smtp(_) => self.test_as::<crate::mail::MailServer>(name).await,
             Connection::Webhook(_) => self.test_as::<crate::webhook::Caller>(name).await,
-            Connection::Sql(_) | Connection::Unreadable => Err(Fault::input("the connection cannot be used")),
+            Connection::Sql(_) => self.test_as::<crate::sql::Database>(name).await,
+            Connection::Unreadable => Err(Fault::input("the connection cannot be used")),
         }
     }
 

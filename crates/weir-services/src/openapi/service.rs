@@ -35,6 +35,8 @@ pub fn service(definition: Value) -> &'static Service {
         results: RESULTS,
         has_effects: true,
         role: Role::Ordinary,
+        joins_transaction: |_| false,
+        writes_for_good: |_| false,
         caveat: None,
         example: "",
         definition: Some(definition),

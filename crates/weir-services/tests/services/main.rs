@@ -19,6 +19,7 @@ mod redirects;
 mod requests;
 mod server;
 mod soap;
+mod sql;
 mod templates;
 mod transfers;
 mod unzip;
@@ -62,6 +63,9 @@ fn request(service: &str, input: Object) -> Request {
         run: "run-1".into(),
         flow: "shop:Order".into(),
         session: None,
+        key: "step-1".into(),
+        transaction: None,
+        is_recorded: false,
         may_be_repeat: false,
     }
 }

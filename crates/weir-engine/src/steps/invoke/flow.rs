@@ -97,7 +97,7 @@ impl FlowCall {
         if let Some(id) = machine.stand_in(|| self.id(machine)) {
             let input = input.as_object().cloned().unwrap_or_else(|| Object::from_iter([("value", input)]));
             machine.push(Progress::Invoke(()));
-            return Ok(Next::Wait(Wait::Call(machine.start_call(&id, input, None))));
+            return Ok(Next::Wait(Wait::Call(machine.call_stand_in(&id, input))));
         }
         let flow = &machine.program[self.find(machine)?];
         if flow.is_broken {

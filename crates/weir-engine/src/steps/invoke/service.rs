@@ -61,7 +61,7 @@ impl ServiceCall {
                 (definition.check)(&definition.data, input.name, value, &mut compiler.report);
             }
             let listed = Some(match input {
-                Some(input) if input.is_code => compiler.code(value),
+                Some(input) if input.is_code => compiler.code(value, input.instead_of_splicing),
                 _ => compiler.typed_data(value, input.map_or(Type::Any, |input| input.kind)),
             });
             match input {

@@ -104,7 +104,8 @@ impl Stages {
                     }
                     (condition, compiler.add("", Block::new(steps)))
                 });
-            self.stages.push(Stage { parents, rival_count, condition, body });
+            let is_transactional = stage.is_transactional;
+            self.stages.push(Stage { parents, rival_count, condition, is_transactional, body });
         }
         self.levels.push(Level { stages: first..self.stages.len(), rivals });
     }

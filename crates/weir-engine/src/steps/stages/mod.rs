@@ -15,7 +15,7 @@ use super::items::Items;
 use crate::StepEnded;
 use crate::compile::Formula;
 use crate::program::NodeId;
-use crate::run::{Attempt, Exit, Machine, Next, Outcome, ScopeId, ScopeKind};
+use crate::run::{Attempt, Exit, Machine, Next, Outcome, ScopeId, ScopeKind, TransactionId};
 
 #[derive(Debug)]
 pub(crate) struct Stages {
@@ -40,6 +40,7 @@ struct Stage {
     /// For an else stage, how many of its level's rivals are its own.
     rival_count: Option<usize>,
     condition: Option<Condition>,
+    is_transactional: bool,
     body: NodeId,
 }
 
@@ -74,6 +75,8 @@ pub(crate) struct Walk {
     /// Of all loops together.
     pub(super) passes: u64,
     held_traces: HeldTraces,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) transaction: Option<TransactionId>,
 }
 
 /// What the walk has started.
@@ -88,6 +91,8 @@ enum Awaited {
     Stage {
         started: Time,
     },
+    /// Before a stage that is not transactional.
+    Commit,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +162,7 @@ impl Stages {
                 walk.marks[stage] = Mark::of(holds);
                 Ok(None)
             }
+            (Awaited::Commit, Outcome::Done) => Ok(None),
             (Awaited::Pass, Outcome::Done) => {
                 let first = walk.level;
                 self.reach_level(machine, &mut walk, first)
@@ -174,13 +180,35 @@ impl Stages {
         loop {
             let next_level = walk.level + 1;
             moved = match (moved, self.levels.get(walk.level)) {
-                (Ok(Some(node)), _) => return machine.enter(Progress::Stages(walk), node),
+                (Ok(Some(node)), _) => return self.enter(machine, walk, node),
                 (Err(failure), _) => return Ok(abandon(machine, *walk, Outcome::Failed(failure))),
-                (_, None) => return Ok(Next::DONE),
+                (_, None) => return Ok(end(machine, &walk, Outcome::Done)),
                 (_, Some(level)) if walk.stage < level.stages.end => self.decide(machine, &mut walk, level),
                 _ => self.reach_level(machine, &mut walk, next_level),
             };
         }
+    }
+
+    /// Starts what is awaited, unless a transaction has to be committed first.
+    #[inline]
+    fn enter(&self, machine: &mut Machine<'_>, mut walk: Box<Walk>, node: NodeId) -> Attempt {
+        let is_transactional = match walk.awaited {
+            Awaited::Stage { .. } => self.stages[walk.stage].is_transactional,
+            Awaited::Condition { stage, .. } => self.stages[stage].is_transactional,
+            Awaited::Pass | Awaited::Commit => false,
+        };
+        match (walk.transaction, walk.awaited) {
+            (None, _) if is_transactional && machine.enclosing_transaction().is_none() => {
+                walk.transaction = Some(machine.begin_transaction());
+            }
+            (Some(open), Awaited::Stage { .. }) if !is_transactional => {
+                (walk.transaction, walk.awaited) = (None, Awaited::Commit);
+                machine.push(Progress::Stages(walk));
+                return Ok(machine.end_transaction(open, Outcome::Done));
+            }
+            _ => {}
+        }
+        machine.enter(Progress::Stages(walk), node)
     }
 
     /// Takes one step towards running the stage whose turn it is, or passing it over.
@@ -327,5 +355,12 @@ fn look_ahead(machine: &mut Machine<'_>, walk: &mut Walk, rivals: &[usize]) -> u
 fn abandon(machine: &mut Machine<'_>, mut walk: Walk, outcome: Outcome) -> Next {
     walk.held_traces.release_all(machine);
     walk.open_loops.iter().rev().filter_map(|open| open.outer).for_each(|outer| machine.leave_scope(outer));
-    Next::End(outcome)
+    end(machine, &walk, outcome)
+}
+
+fn end(machine: &mut Machine<'_>, walk: &Walk, outcome: Outcome) -> Next {
+    match walk.transaction {
+        Some(open) => machine.end_transaction(open, outcome),
+        None => Next::End(outcome),
+    }
 }

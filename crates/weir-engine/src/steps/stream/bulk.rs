@@ -57,6 +57,8 @@ struct Harvest {
     /// What came out of the end of the chain: first as far as its sink could have it encoded, and the rest.
     encoded: Value,
     encoded_count: u32,
+    #[serde(default)]
+    first_encoded: usize,
     sent: Vec<Numbered>,
     /// With the component that failed, and the message as it entered that.
     failures: Vec<(usize, Numbered, Failure)>,
@@ -165,7 +167,7 @@ impl Pump<'_, '_> {
     }
 
     fn gather(&mut self, position: usize, chain: &[usize], job: &mut Job) -> Attempt<()> {
-        let Harvest { entered, counts, encoded, encoded_count, sent, failures, .. } =
+        let Harvest { entered, counts, encoded, encoded_count, first_encoded, sent, failures, .. } =
             std::mem::take(&mut job.harvest);
         self.machine.account_for(entered + counts.iter().map(|counts| counts.received).sum::<u64>());
         if let Work::Source { .. } = self.components[position].work {
@@ -183,7 +185,8 @@ impl Pump<'_, '_> {
         if let (1.., [wire]) = (encoded_count, &wires[..]) {
             let sink = &mut self.state.stations[wire.to];
             sink.counts.received += u64::from(encoded_count);
-            sink.queue.push(Message { value: encoded, trail: Trail::default(), encoded: encoded_count });
+            let trail = job.origin.trail_of(first_encoded);
+            sink.queue.push(Message { value: encoded, trail, encoded: encoded_count });
         }
         sent.into_iter().try_for_each(|(number, value)| self.carry(wires, value, job.origin.trail_of(number)))
     }
@@ -256,6 +259,9 @@ impl Worker<'_, '_> {
         }
         harvest.size += message.size();
         if self.encode.is_some_and(|encode| harvest.sent.is_empty() && encode(&message, &mut self.out)) {
+            if harvest.encoded_count == 0 {
+                harvest.first_encoded = number;
+            }
             harvest.encoded_count += 1;
         } else {
             harvest.sent.push((number, message));

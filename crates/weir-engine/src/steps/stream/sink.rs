@@ -43,6 +43,9 @@ pub(super) struct Writing {
     messages: Vec<Message>,
     /// By the position of the message.
     failures: BTreeMap<usize, Failure>,
+    /// By the position of an encoded message: the records in it that were rejected.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    rejects: BTreeMap<usize, Vec<(u64, Value, Failure)>>,
     /// Each with its file, and the positions of the messages that it writes.
     pub calls: BTreeMap<CallId, (usize, Vec<usize>)>,
 }
@@ -189,7 +192,7 @@ impl Pump<'_, '_> {
         let session = Session { id: *session, position: position.clone(), order };
         let call = self
             .machine
-            .at(node, |machine| machine.start_call(sink.call.service.name, input.clone(), Some(session)));
+            .at(node, |machine| machine.start_call(sink.call.service, input.clone(), Some(session)));
         station.writing.calls.insert(call, (file, messages));
     }
 
@@ -207,10 +210,18 @@ impl Pump<'_, '_> {
             station.files.all[file].position = answer.get("position").into();
             for rejected in answer.get("rejected").and_then(Value::as_list).into_iter().flatten() {
                 let text = |name| rejected.get(name).and_then(Value::as_str).unwrap_or_default();
-                let index = rejected.get("index").and_then(|index| index.to_number()?.as_i64());
-                let message = index.and_then(|index| messages.get(index as usize).copied());
+                let number = |name| u64::try_from(rejected.get(name)?.to_number()?.as_i64()?).ok();
+                let Some(&message) = number("index").and_then(|index| messages.get(index as usize)) else {
+                    continue;
+                };
                 let failure = machine.fail(Fault::new(text("code"), text("message")));
-                station.writing.failures.extend(message.map(|message| (message, failure)));
+                match number("position") {
+                    Some(position) => {
+                        let reject = (position, rejected.get("value").into(), failure);
+                        station.writing.rejects.entry(message).or_default().push(reject);
+                    }
+                    None => _ = station.writing.failures.insert(message, failure),
+                }
             }
             Ok(())
         })?;
@@ -223,10 +234,15 @@ impl Pump<'_, '_> {
         else {
             return Ok(());
         };
-        let Writing { messages, mut failures, .. } = std::mem::take(writing);
+        let Writing { messages, mut failures, mut rejects, .. } = std::mem::take(writing);
         for (index, Message { value, trail, encoded }) in messages.into_iter().enumerate() {
             if encoded > 0 {
-                (0..encoded).try_for_each(|_| self.send(position, Value::Null, trail))?;
+                let rejects = rejects.remove(&index).unwrap_or_default();
+                (rejects.len()..encoded as usize)
+                    .try_for_each(|_| self.send(position, Value::Null, trail))?;
+                for (place, value, failure) in rejects {
+                    self.send_error(position, value, trail.then(place), &failure)?;
+                }
                 continue;
             }
             let outcome = Outcome::of_exit(failures.remove(&index));

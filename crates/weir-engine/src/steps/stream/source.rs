@@ -47,7 +47,7 @@ impl Source {
                 let session =
                     Session { id: reading.session, position: reading.position.clone(), order: Order::Read };
                 Next::Wait(Wait::Call(machine.start_call(
-                    self.0.service.name,
+                    self.0.service,
                     reading.input.clone(),
                     Some(session),
                 )))

@@ -28,6 +28,7 @@ const STEPS: &[(&str, usize, Placement, Keys)] = &[
     ("loop", 4, Within::has_room, Generator::each),
     ("repeat", 2, Within::has_room, Generator::repeat),
     ("try", 5, Within::has_room, Generator::attempt),
+    ("transaction", 2, Within::has_room, |this, within| this.with_steps(Vec::new(), within)),
     ("scope", 5, Within::has_room, Generator::scope),
     ("states", 2, Within::has_room, Generator::states),
     ("parallel", 3, Within::has_room, Generator::parallel),

@@ -2,6 +2,7 @@
 
 mod collections;
 pub(super) mod control;
+mod database;
 mod dates;
 pub(super) mod errors;
 pub(super) mod fabric;
@@ -26,6 +27,7 @@ const AREAS: &[&[ActorType]] = &[
     flows::TYPES,
     errors::TYPES,
     outside::TYPES,
+    database::TYPES,
     fabric::TYPES,
 ];
 
