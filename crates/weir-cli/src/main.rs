@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Stop, backup, check, convert, deploy, new, run, runs, serve, test};
+use crate::commands::{Stop, backup, check, convert, copy_store, deploy, new, run, runs, serve, test};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -38,6 +38,7 @@ enum Command {
     Runs(runs::Runs),
     Deploy(deploy::Deploy),
     Backup(backup::Backup),
+    CopyStore(copy_store::CopyStore),
     Convert(convert::Convert),
     New(new::New),
     /// Prints the JSON Schema of a flow file, for editors.
@@ -57,6 +58,7 @@ fn main() -> ExitCode {
         Command::Runs(runs) => runs.execute(),
         Command::Deploy(deploy) => deploy.execute(),
         Command::Backup(backup) => backup.execute(),
+        Command::CopyStore(copy) => copy.execute(),
         Command::Convert(convert) => convert.execute(),
         Command::New(new) => new.execute(),
         Command::Schema => commands::print(|out| {

@@ -40,10 +40,12 @@ record! {
         optional "tls" => tls: Option<Tls>,
         /// Lets the pages of other sites call the server.
         optional "cors" => cors: Option<Cors>,
-        /// Whether the [designer](designer.md) and the API may change the files of flows. Default: true.
+        /// Whether the [designer](designer.md) and the API may change the files of flows. Default: true, but false on PostgreSQL.
         optional "editing" => editing: Option<bool>,
         /// The time that requests and calls under way get when the server is told to stop. Default: `10s`.
         optional "shutdownGrace" => shutdown_grace: Option<Period>,
+        /// How long a [node](cluster.md) may be silent before the others take its runs. At least `1s`. Default: `5s`.
+        optional "lease" => lease: Option<Period>,
     }
 
     pub struct Tls {
@@ -70,7 +72,7 @@ record! {
     }
 
     pub struct Files {
-        /// Folders. Relative paths in a flow start from the first. Default: `data`.
+        /// Folders. Relative paths in a flow start from the first. Default: `data`, but none on PostgreSQL.
         optional "roots" => roots: Option<Vec<Name>>,
     }
 
@@ -176,6 +178,10 @@ impl Settings {
 impl Server {
     pub fn listen(&self) -> &str {
         self.listen.as_ref().map_or("127.0.0.1:8080", |address| address)
+    }
+
+    pub fn lease(&self) -> Duration {
+        self.lease.map_or(Duration::from_secs(5), |period| period.0)
     }
 
     pub fn shutdown_grace(&self) -> Duration {

@@ -24,6 +24,8 @@ pub struct Deployment {
     pub reports: Vec<Report>,
     pub settings: Settings,
     pub apis: Arc<Apis>,
+    /// Whether the flows are those of another node, and not those on the disk.
+    pub is_borrowed: bool,
     /// The files as they were just before they were read.
     pub(crate) survey: Survey,
 }
@@ -100,7 +102,7 @@ impl Deployment {
         let built = place.read(skipped).and_then(|contents| match &old {
             Some(old) if old.version == contents.digest() => Ok(Arc::clone(old)),
             _ => Package::build(&place.name, &place.shown(), &contents)
-                .map(|new| Arc::new(Package { is_in_project: true, ..new })),
+                .map(|new| Arc::new(Package { is_in_project: true, contents, ..new })),
         });
         let served = built.map_err(|reports| self.note(reports)).ok().or(old);
         served.into_iter().for_each(|package| self.include(package));

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::timeout;
 use weir_value::Duration;
 
+use crate::edition::Editions;
 use crate::polling::rest_after;
+use crate::roster::Roster;
 use crate::stamp::Survey;
 use crate::{Deployment, Host, Packages, triggers};
 
@@ -55,12 +57,24 @@ impl Serving {
     /// `deployment` has been loaded from `root`. The packages that are in the store are added to it.
     pub async fn start(root: PathBuf, host: Host, deployment: Deployment) -> Self {
         let (project, mut tasks) = (Arc::new(deployment), JoinSet::new());
-        let packages = Packages::new(host.clone(), Arc::clone(&project));
+        let roster = host.peers().cloned().map(Roster::new);
+        let packages = Packages::new(host.clone(), roster.clone(), Arc::clone(&project));
         packages.catch_up().await.unwrap_or_else(|refusal| host.report_trouble(&refusal));
+        let outlet = match roster {
+            None => Outlet::Alone(packages.clone()),
+            Some(roster) => {
+                let mut editions =
+                    Editions::new(host.clone(), roster, packages.clone(), Arc::clone(&project));
+                editions.catch_up().await;
+                let editions = Arc::new(Mutex::new(editions));
+                tasks.spawn(Editions::follow(Arc::clone(&editions)));
+                Outlet::Shared(editions)
+            }
+        };
         tasks.spawn(triggers::supervise(host.clone(), packages.deployments()));
         tasks.spawn(packages.clone().follow_store());
         let (requests, requested) = mpsc::unbounded_channel();
-        tasks.spawn(follow_edits(root.into(), host, project, packages.clone(), requested));
+        tasks.spawn(follow_edits(root.into(), host, project, outlet, requested));
         Self { reloader: Reloader { deployments: packages.deployments(), requests }, packages, _tasks: tasks }
     }
 
@@ -78,6 +92,21 @@ impl Serving {
     }
 }
 
+/// Where the project on the disk goes when it has changed.
+enum Outlet {
+    Alone(Packages),
+    Shared(Arc<Mutex<Editions>>),
+}
+
+impl Outlet {
+    async fn deploy(&self, project: Arc<Deployment>) {
+        match self {
+            Self::Alone(packages) => packages.set_project(project).await,
+            Self::Shared(editions) => editions.lock().await.set_own(project).await,
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("the project cannot be read, so its flows stay as they were: {0}")]
 struct Unreadable(io::Error);
@@ -86,7 +115,7 @@ async fn follow_edits(
     root: Arc<Path>,
     host: Host,
     mut loaded: Arc<Deployment>,
-    packages: Packages,
+    outlet: Outlet,
     mut requested: mpsc::UnboundedReceiver<Request>,
 ) {
     let (mut took, mut is_readable) = (Duration::ZERO, true);
@@ -100,7 +129,7 @@ async fn follow_edits(
             Ok(Look::Changed(next)) => {
                 if !next.is_like(&loaded) {
                     host.services().connections().declare(&root, &next.settings.connections);
-                    packages.set_project(Arc::clone(&next)).await;
+                    outlet.deploy(Arc::clone(&next)).await;
                 }
                 (loaded, is_readable) = (next, true);
             }

@@ -18,6 +18,7 @@ mod response;
 mod router;
 mod routes;
 mod server;
+mod shared_files;
 mod site;
 mod soap;
 mod telemetry;

@@ -1,6 +1,7 @@
 //! Starting a server, and stopping it.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
@@ -11,7 +12,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use weir_model::Settings;
 use weir_runtime::{Deployment, Host, Policy, Serving};
 use weir_services::Services;
-use weir_store::Sqlite;
+use weir_store::Location;
 use weir_value::{Duration, Value, object};
 
 use crate::app::App;
@@ -21,10 +22,11 @@ use crate::request::Intake;
 use crate::site::Site;
 use crate::telemetry::{Level, Log, Telemetry, Traces};
 use crate::token::Token;
-use crate::{DESIGNER_PATH, Home, LogSink, tls};
+use crate::{DESIGNER_PATH, Home, LogSink, shared_files, tls};
 
 /// For the last answers and spans, once the runs are safe.
 const LAST_WORDS: Duration = Duration::from_secs(1);
+const SHORTEST_LEASE: Duration = Duration::from_secs(1);
 
 pub struct Setup {
     /// The project's folder.
@@ -33,7 +35,7 @@ pub struct Setup {
     /// `HOST:PORT`, or a port of the loopback address. It overrides the settings.
     pub listen: Option<String>,
     /// Default: in the project's [`Home`].
-    pub store: Option<PathBuf>,
+    pub store: Option<Location>,
     pub log: Arc<dyn LogSink>,
 }
 
@@ -62,6 +64,7 @@ pub struct Server {
     door: JoinHandle<()>,
     closing: watch::Sender<bool>,
     grace: Duration,
+    _ledger_lock: Option<File>,
 }
 
 impl Server {
@@ -74,12 +77,29 @@ impl Server {
         let token = home.token_or_new().map_err(StartError::at("use the token in", &home.token_file()))?;
         let token = Token::new(token)
             .ok_or(StartError::new("the token must be ASCII with no spaces, and not empty"))?;
-        let store_file = match store {
-            Some(file) => file,
-            None => home.make().map(|()| home.store()).map_err(StartError::at("make", home.path()))?,
+        let location = match store {
+            Some(location) => location,
+            None => Location::File(
+                home.make().map(|()| home.store()).map_err(StartError::at("make", home.path()))?,
+            ),
         };
-        let store = Sqlite::open(&store_file).map_err(StartError::at("open the store", &store_file))?;
-        let services = services(&root, &settings, &store_file, log.clone())?;
+        if settings.server.lease() < SHORTEST_LEASE {
+            return Err(StartError::new("`server.lease` must be at least 1s"));
+        }
+        let (shown, store_file) = (location.to_string(), location.file().map(Path::to_owned));
+        let store = location.open(settings.server.lease()).await;
+        let store = store.map_err(StartError::cannot(format!("open the store {shown}")))?;
+        let (peers, mut ledger, mut ledger_lock) = (store.peers().cloned(), None, None);
+        if let Some(file) = &store_file {
+            ledger = Some(file.with_added_extension("drafts"));
+        } else if let Some(roots) = &settings.files.roots {
+            for written in roots {
+                shared_files::check_root(&*store, &root, written).await?;
+            }
+            let own = shared_files::own_ledger(&home).map_err(StartError::at("use", home.path()))?;
+            (ledger, ledger_lock) = (Some(own.0), Some(own.1));
+        }
+        let services = services(&root, &settings, store_file.as_deref(), ledger.as_deref(), log.clone())?;
 
         let wanted = listen.as_deref().unwrap_or(settings.server.listen());
         let listener = resolve(wanted).and_then(connections::listen);
@@ -91,7 +111,7 @@ impl Server {
         // A project that is read-only does without.
         let _ = home.leave_address(&url);
 
-        let telemetry = Arc::new(Telemetry::new(log, traces));
+        let telemetry = Arc::new(Telemetry::new(log, traces, peers.clone()));
         let public_url = settings.server.public_url.as_ref().map(|url| url.trim_end_matches('/'));
         let policy = Policy {
             runs_in_memory: settings.limits.runs(),
@@ -99,14 +119,13 @@ impl Server {
             public_url: public_url.or((!address.ip().is_unspecified()).then_some(&url)).map(Into::into),
         };
         let connections = Arc::clone(services.connections());
-        let host = Host::start(Arc::new(store), services, Arc::clone(&telemetry) as _, policy);
+        let host = Host::start(store, services, Arc::clone(&telemetry) as _, policy);
         let serving = Serving::start(root.clone(), host.clone(), deployment).await;
         let mut deployments = serving.deployments();
         let site = Site::new(Arc::clone(&deployments.borrow_and_update()));
         telemetry.deployed(&site, None);
         telemetry.log.write(Level::Info, "started", || {
-            let store = store_file.to_string_lossy();
-            object! {"address" => url.as_str(), "flows" => site.deployment.flows.len(), "store" => store}
+            object! {"address" => url.as_str(), "flows" => site.deployment.flows.len(), "store" => shown}
         });
         if tls.is_none() && !address.ip().is_loopback() {
             let message =
@@ -126,7 +145,8 @@ impl Server {
             telemetry,
             site: RwLock::new(Arc::new(site)),
             reloader: serving.reloader(),
-            allows_editing: settings.server.editing != Some(false),
+            // An edit that lies on one node alone would go with that node.
+            allows_editing: settings.server.editing.unwrap_or(peers.is_none()),
             editing: Default::default(),
             deploying: Default::default(),
         });
@@ -140,7 +160,15 @@ impl Server {
             closing: closing.subscribe(),
         };
         let door = tokio::spawn(door.serve(listener));
-        Ok(Self { url, app, serving, door, closing, grace: settings.server.shutdown_grace() })
+        Ok(Self {
+            url,
+            app,
+            serving,
+            door,
+            closing,
+            grace: settings.server.shutdown_grace(),
+            _ledger_lock: ledger_lock,
+        })
     }
 
     pub fn url(&self) -> &str {
@@ -185,14 +213,22 @@ fn resolve(wanted: &str) -> std::io::Result<SocketAddr> {
 }
 
 /// A flow that could write to the project or read the store would hand a stranger the whole server.
-fn services(root: &Path, settings: &Settings, store: &Path, log: Log) -> Result<Services, StartError> {
+fn services(
+    root: &Path,
+    settings: &Settings,
+    store: Option<&Path>,
+    ledger: Option<&Path>,
+    log: Log,
+) -> Result<Services, StartError> {
     let mut roots: Vec<_> = settings.files.roots().map(|folder| root.join(folder)).collect();
     if settings.files.roots.is_none() {
-        // The default is made if it can be. A project that is read-only does without files.
-        roots.retain(|folder| std::fs::create_dir_all(folder).is_ok());
+        // The default is made if it can be. A project that is read-only does without files, and so do
+        // nodes, each of which would have its own.
+        roots.retain(|folder| store.is_some() && std::fs::create_dir_all(folder).is_ok());
     }
     let key = settings.server.tls.as_ref().map(|tls| root.join(tls.key.as_str()));
-    let own = [root.to_owned(), Home::of(root).token_file(), store.to_owned()].into_iter().chain(key);
+    let own =
+        [root.to_owned(), Home::of(root).token_file()].into_iter().chain(store.map(Into::into)).chain(key);
     for own in own.filter_map(|own| own.canonicalize().ok()) {
         if let Some(open) =
             roots.iter().find(|open| open.canonicalize().is_ok_and(|open| own.starts_with(open)))
@@ -204,8 +240,10 @@ fn services(root: &Path, settings: &Settings, store: &Path, log: Log) -> Result<
     let services = Services::new(Arc::new(move |line| log.write_for_flow(line)));
     // The runs that the host resumes at once may need them.
     services.connections().declare(root, &settings.connections);
-    let ledger = store.with_added_extension("drafts");
-    let services = services.with_ledger_in(&ledger).map_err(StartError::at("use", &ledger))?;
+    let services = match ledger {
+        Some(ledger) => services.with_ledger_in(ledger).map_err(StartError::at("use", ledger))?,
+        None => services,
+    };
     services.confined_to(roots).map_err(StartError::cannot("use the folders of `files.roots`"))
 }
 
@@ -224,5 +262,6 @@ async fn follow(app: Arc<App>, mut deployments: watch::Receiver<Arc<Deployment>>
     tokio::select! {
         () = redeploy => {}
         _ = app.telemetry.feed.keep_alive() => {}
+        _ = app.telemetry.feed.follow_peers() => {}
     }
 }

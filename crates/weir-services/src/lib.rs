@@ -24,7 +24,6 @@ pub mod webhook;
 pub use approval::Question;
 pub use builtin::{SERVICES, find};
 pub use file::remote::await_uploads;
-pub use file::unzip::path_in_archive;
 pub use file::{Facts, Kind, Place, path_in_archive};
 pub use http::{builder as http_client, headers as http_headers, imitate, root_cause};
 pub use services::{Reply, Request, Services};

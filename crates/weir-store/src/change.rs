@@ -90,6 +90,10 @@ impl Commit {
             entries: Vec::new(),
         }
     }
+
+    pub(crate) fn ends_run(&self) -> bool {
+        self.status.is_some_and(Status::has_ended)
+    }
 }
 
 /// What becomes of the claim on a run that has not ended.

@@ -1,9 +1,12 @@
-//! Where runs are kept: the [`Store`] trait, and its SQLite form.
+//! Where runs are kept: the [`Store`] trait, in SQLite for one node and in PostgreSQL for many.
 //!
 //! A store knows nothing of flows. It keeps bytes, decides who may work on a run, and routes letters.
 //! Every method that writes is atomic, and has reached the disk when it returns.
 
 mod change;
+mod location;
+mod peers;
+mod postgres;
 mod run;
 mod sqlite;
 
@@ -11,8 +14,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 pub use change::{Commit, Committed, Created, Hold, NewRun, Opening, Seat, Subscription};
+pub use location::Location;
+pub use peers::{Audience, Lease, Listening, News, Peers, Term, Word};
+pub use postgres::{Copied, Postgres};
 pub use run::{
-    Addressee, Chapter, Claims, Document, Keys, Letter, Posted, Query, RunId, Status, Stored, Summary,
+    Addressee, Backlog, Chapter, Claims, Document, Keys, Letter, Posted, Query, RunId, Status, Stored,
+    Summary,
 };
 pub use sqlite::Sqlite;
 use weir_value::{Text, Time};
@@ -20,7 +27,7 @@ use weir_value::{Text, Time};
 /// The signals that may wait for one run, or under one key.
 pub const WAITING_SIGNALS: usize = 10_000;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
@@ -33,6 +40,15 @@ pub enum Error {
     /// Nothing has been written, and trying again may help.
     #[error("the store failed: {0}")]
     Failed(Arc<dyn std::error::Error + Send + Sync>),
+    /// The database cannot be reached for now. A write may have happened all the same.
+    #[error("the store is unavailable: {0}")]
+    Unavailable(Text),
+}
+
+impl Error {
+    fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Failed(Arc::new(cause))
+    }
 }
 
 /// A run is *claimed* by the one node that may work on it. Claiming and committing both advance its
@@ -90,4 +106,16 @@ pub trait Store: Send + Sync {
     /// Removes up to `most` runs that ended before `before`, and signals that have found no run since
     /// then. Says how many runs have gone.
     async fn prune(&self, before: Time, most: usize) -> Result<usize>;
+
+    async fn backlog(&self, now: Time) -> Result<Backlog>;
+
+    /// `None` if no other node can share the store.
+    fn peers(&self) -> Option<&Peers> {
+        None
+    }
+
+    /// Gives up every claim, so that other nodes need not wait for this one's lease to run out.
+    async fn leave(&self) -> Result<()> {
+        Ok(())
+    }
 }

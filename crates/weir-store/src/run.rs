@@ -3,11 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 use weir_value::{Piece, Text, Time};
 
 /// A version 7 UUID, so ids sort by the time at which they were made.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "u128", into = "u128")]
 pub struct RunId(pub(crate) Uuid);
 
 impl RunId {
@@ -18,6 +20,18 @@ impl RunId {
         rest[..2].copy_from_slice(&((micros % 1000 * 4) as u16).to_be_bytes());
         rest[2..].copy_from_slice(&random.to_be_bytes());
         Self(uuid::Builder::from_unix_timestamp_millis(micros / 1000, &rest).into_uuid())
+    }
+}
+
+impl From<u128> for RunId {
+    fn from(number: u128) -> Self {
+        Self(Uuid::from_u128(number))
+    }
+}
+
+impl From<RunId> for u128 {
+    fn from(run: RunId) -> Self {
+        run.0.as_u128()
     }
 }
 
@@ -84,6 +98,21 @@ pub struct Query {
     /// Only runs older than this one.
     pub before: Option<RunId>,
     pub limit: usize,
+}
+
+impl Query {
+    pub(crate) fn statuses(&self) -> impl Iterator<Item = Status> {
+        Status::ALL.into_iter().filter(|&status| self.status.is_none_or(|wanted| wanted == status))
+    }
+}
+
+/// The runs that would go on if they could.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Backlog {
+    /// For a node to claim them.
+    pub due: usize,
+    /// For a seat.
+    pub queued: usize,
 }
 
 /// What is written once for a run.

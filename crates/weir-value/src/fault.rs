@@ -11,6 +11,7 @@ pub type Result<T, E = Fault> = std::result::Result<T, E>;
 /// The codes that Weir itself raises. Flows may throw any others.
 pub mod code {
     pub const AMBIGUOUS_RECEIVE: &str = "ambiguousReceive";
+    pub const BROKEN_OFF: &str = "brokenOff";
     pub const CONFLICTING_RECEIVE: &str = "conflictingReceive";
     pub const CONFLICTING_REQUEST: &str = "conflictingRequest";
     pub const CONNECTION: &str = "connection";

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use weir_server::Home;
-use weir_store::Sqlite;
+use weir_store::{Location, Sqlite};
 
 use super::Stop;
 
-/// Copies a server's store as it is at one moment, also while the server runs.
+/// Copies a server's SQLite store as it is at one moment, also while the server runs.
 #[derive(Args)]
 pub(crate) struct Backup {
     /// The copy. It must not exist yet.
@@ -19,14 +19,22 @@ pub(crate) struct Backup {
     #[arg(short, long, default_value = ".", value_name = "DIR", value_hint = ValueHint::DirPath)]
     project: PathBuf,
 
-    /// The store [default: DIR/.weir/store.db].
+    /// The store [default: WEIR_STORE, or DIR/.weir/store.db].
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     store: Option<PathBuf>,
 }
 
 impl Backup {
     pub(crate) fn execute(self) -> Result<(), Stop> {
-        let store = super::store_file(self.store)?.unwrap_or_else(|| Home::of(&self.project).store());
+        let store = match super::store_location(self.store)? {
+            None => Home::of(&self.project).store(),
+            Some(Location::File(file)) => file,
+            Some(Location::Database(_)) => {
+                return Err(Stop::refused(
+                    "PostgreSQL makes its own backups, also while nodes run: pg_dump --schema=weir --format=custom",
+                ));
+            }
+        };
         store.metadata().map_err(Stop::cannot("read the store", &store))?;
         if self.to.exists() {
             return Err(Stop::refused(format_args!("{} already exists", self.to.display())));

@@ -4,6 +4,7 @@ pub(crate) mod backup;
 pub(crate) mod check;
 mod client;
 pub(crate) mod convert;
+pub(crate) mod copy_store;
 pub(crate) mod deploy;
 mod input;
 pub(crate) mod new;
@@ -22,7 +23,10 @@ use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use weir_runtime::{Contents, Package, Project};
+use weir_store::Location;
 use weir_value::{Value, json};
+
+const STORE_VARIABLE: &str = "WEIR_STORE";
 
 use crate::render;
 
@@ -110,12 +114,9 @@ fn is_zip(path: &Path) -> bool {
 }
 
 /// Refuses what `--store` gives if it is the address of a database. That may hold a password, so it is not shown.
-fn store_file(given: Option<PathBuf>) -> Result<Option<PathBuf>, Stop> {
-    match given.as_ref().and_then(|given| given.to_str()?.split_once("://")) {
-        Some(("postgres" | "postgresql", _)) => {
-            Err(Stop::refused("a PostgreSQL store (postgres://) is not supported; give a file for SQLite"))
-        }
-        Some((scheme, _)) => Err(Stop::refused(format_args!("a store is a file, not a {scheme}:// address"))),
-        None => Ok(given),
-    }
+/// `None` stands for the project's own file.
+fn store_location(given: Option<PathBuf>) -> Result<Option<Location>, Stop> {
+    let from_environment =
+        || std::env::var_os(STORE_VARIABLE).filter(|store| !store.is_empty()).map(Into::into);
+    given.or_else(from_environment).map(Location::read).transpose().map_err(Stop::refused)
 }

@@ -25,15 +25,16 @@ pub(crate) struct Serve {
     #[arg(short, long, value_name = "ADDR")]
     listen: Option<String>,
 
-    /// The SQLite file that runs are recorded in [default: DIR/.weir/store.db].
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    /// Where runs are recorded: a SQLite file, or a postgres:// URL that many nodes can share [default: WEIR_STORE,
+    /// or DIR/.weir/store.db].
+    #[arg(long, value_name = "STORE", value_hint = ValueHint::FilePath)]
     store: Option<PathBuf>,
 }
 
 impl Serve {
     pub(crate) fn execute(self) -> Result<(), Stop> {
         let Self { dir: root, listen, store } = self;
-        let store = super::store_file(store)?;
+        let store = super::store_location(store)?;
         let deployment = root.read_dir().and_then(|_| Deployment::load(&root, None));
         let deployment = deployment.map_err(Stop::cannot("open the folder", &root))?;
         let is_of_settings = |report: &&Report| PathBuf::from(&*report.source.name).ends_with(SETTINGS_FILE);

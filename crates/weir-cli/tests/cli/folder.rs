@@ -22,11 +22,19 @@ pub(crate) fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     paths
 }
 
-pub(crate) struct Folder(TempDir);
+pub(crate) struct Folder {
+    files: TempDir,
+    /// `WEIR_STORE` for its commands.
+    store: String,
+}
 
 impl Folder {
     pub(crate) fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { files: TempDir::new().unwrap(), store: String::new() }
+    }
+
+    pub(crate) fn with_store(self, url: &str) -> Self {
+        Self { store: url.into(), ..self }
     }
 
     /// A folder with `flow.yaml`.
@@ -42,7 +50,7 @@ impl Folder {
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.files.path().join(name)
     }
 
     pub(crate) fn read(&self, name: &str) -> String {
@@ -53,7 +61,8 @@ impl Folder {
         let mut command = Command::new(program);
         command
             .args(arguments)
-            .current_dir(&self.0)
+            .current_dir(&self.files)
+            .env("WEIR_STORE", &self.store)
             .env("NO_PROXY", "127.0.0.1")
             .env_remove("CLICOLOR_FORCE");
         command

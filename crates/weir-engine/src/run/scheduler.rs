@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use weir_value::Time;
+use weir_value::{Fault, Text, Time, code};
 
 use super::fiber::{EndedChild, Fiber, FiberId};
 use super::machine::{Interruption, Machine, Pause, SLICE, Surroundings};
 use super::{Next, Outcome, Run, Timer, Wait};
+use crate::program::FlowId;
 use crate::steps::Progress;
-use crate::{Effect, Ending, Event, Moment, Pauses, Program, Turn};
+use crate::{Effect, Ending, Event, Failure, Moment, Pauses, Program, Turn};
 
 /// Ready fibers, in document order. One that has used a whole slice waits for the next lap, so that it
 /// cannot starve those after it.
@@ -45,6 +46,21 @@ impl Run {
             Event::CallFinished(call, result) => self.finish_call(program, call, result, effects),
             Event::Signalled(signal) => self.hear(signal, effects),
         }
+    }
+
+    /// Ends the run as failed where it stands, with no handler and no retry, since its state cannot be trusted.
+    /// Of the `effects` that are not yet carried out, only those about subscriptions and history stay.
+    pub fn break_off(&mut self, program: &Program, cause: Text, effects: &mut Vec<Effect>) {
+        effects.retain(|effect| {
+            matches!(effect, Effect::Subscribe(_) | Effect::Unsubscribe(_) | Effect::Trace(_))
+        });
+        effects.extend(
+            self.signals.subscriptions().map(|subscription| Effect::Unsubscribe(subscription.number)),
+        );
+        self.holds.release_all(effects);
+        let place = program[program[FlowId(0)].root].site.place.clone();
+        let failure = Failure::new(Fault::new(code::BROKEN_OFF, cause), place);
+        (self.ending, self.setback) = (Some(Ending::Failed(failure)), None);
     }
 
     /// Advances until every fiber waits, or a share of work is used up. Appends to `effects`.

@@ -12,7 +12,7 @@ use crate::{Code, Field, Name, Node, Report, Signature, Span};
 /// The first is the default.
 const METHODS: [&str; 5] = ["POST", "GET", "PUT", "PATCH", "DELETE"];
 /// The server answers these itself, with all that lies below them.
-const RESERVED: [&str; 5] = [Trigger::APPROVALS, "/designer", "/healthz", "/metrics", "/soap"];
+const RESERVED: [&str; 6] = [Trigger::APPROVALS, "/designer", "/healthz", "/metrics", "/readyz", "/soap"];
 /// Other products' projects often have their routes below `/api/v1` too, so only these are taken there.
 const RESERVED_IN_API: [&str; 12] = [
     "/api/v1/catalog",

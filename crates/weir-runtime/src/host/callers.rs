@@ -1,10 +1,11 @@
 //! Those who wait for a run's answer. They outlast the run's stays in memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use weir_engine::{Ending, Reply};
 use weir_store::RunId;
@@ -20,7 +21,7 @@ pub enum Until {
     Ended,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Reply(Reply),
     Ending(Ending),
@@ -57,10 +58,19 @@ impl Callers {
         Waiting { callers: self, ticket, answer }
     }
 
-    pub(super) fn answer(&self, run: RunId, answer: &Answer) {
+    /// Says whether anybody has waited for it.
+    pub(super) fn answer(&self, run: RunId, answer: &Answer) -> bool {
         let mut waiting = lock(&self.waiting);
         let met = waiting.extract_if(tickets_for(run), |_, (until, _)| until.is_met_by(answer));
-        met.for_each(|(_, (_, caller))| _ = caller.send(answer.clone()));
+        met.filter_map(|(_, (_, caller))| caller.send(answer.clone()).ok()).count() > 0
+    }
+
+    pub(super) fn wait_on(&self, run: RunId) -> bool {
+        lock(&self.waiting).range(tickets_for(run)).next().is_some()
+    }
+
+    pub(super) fn awaited(&self) -> BTreeSet<RunId> {
+        lock(&self.waiting).keys().map(|(run, _)| *run).collect()
     }
 
     pub(super) fn dismiss(&self, run: RunId) {

@@ -158,6 +158,11 @@ impl Calls {
         if self.has_sessions() { tokio::task::block_in_place(flush) } else { Ok(()) }
     }
 
+    /// Cancels every call, and closes every session.
+    pub(super) fn abandon(&mut self) {
+        *self = Self::new(self.services.clone(), self.run.clone());
+    }
+
     /// For a durable run, which somebody else will go on with.
     pub(super) fn suspend_sessions(&mut self) {
         std::mem::take(&mut self.sessions)

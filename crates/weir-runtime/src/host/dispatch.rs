@@ -1,15 +1,16 @@
 //! Brings runs back from the store when they have something to do, and clears old ones out.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use weir_engine::{Event, Run};
-use weir_store::{Commit, RunId, Status, Stored};
+use weir_store::{Commit, RunId, Status, Stored, Term};
 use weir_value::{Duration, Shelf};
 
 use super::journal::Journal;
-use super::presence::Order;
-use super::task::{Stay, Task};
-use super::{Host, Notice, Refusal};
+use super::presence::{Order, Stay};
+use super::task::Task;
+use super::{Host, Notice, Refusal, lock};
 use crate::Version;
 
 /// A run leaves memory only if its timer is further off than this, so looking this often misses none.
@@ -45,9 +46,14 @@ impl Host {
         if rooms.is_empty() {
             return Ok(CROWDED);
         }
-        let claims = self.0.store.claim(self.now(), rooms.len()).await?;
+        let (term, most) = (self.term(), rooms.len());
+        let claims = self.0.store.claim(self.now(), most).await?;
+        let pause = claims.next.map_or(POLL, |next| next.since(self.now()).min(POLL));
+        if claims.runs.len() < most {
+            *lock(&self.0.caught_up_until) = Instant::now() + pause;
+        }
         for ((run, sequence), room) in claims.runs.into_iter().zip(rooms) {
-            tokio::spawn(self.clone().go_on_with(Stay::begin(self, run, room), run, sequence));
+            tokio::spawn(self.clone().go_on_with(Stay::begin(self, run, room), sequence, term));
         }
         // In order, since the run that one starts may be the one that the next is for.
         for stray in claims.strays {
@@ -56,13 +62,23 @@ impl Host {
         Ok(claims.next.map_or(POLL, |next| next.since(self.now()).min(POLL)))
     }
 
-    async fn go_on_with(self, stay: Stay, id: RunId, sequence: u64) {
-        let (Stored { summary, history_length, letters, .. }, version, mut run, shelf) =
+    async fn go_on_with(self, mut stay: Stay, sequence: u64, term: Option<Term>) {
+        stay.await_predecessor().await;
+        let id = stay.id;
+        let once_available = || async {
             match self.load(id).await {
-                Ok(loaded) => loaded,
-                Err(error) => {
+                Err(Refusal::Store(error @ weir_store::Error::Unavailable(_))) => Err(error),
+                loaded => Ok(loaded),
+            }
+        };
+        let (Stored { summary, history_length, letters, .. }, version, mut run, shelf) =
+            match self.insist(once_available).await {
+                Ok(Ok(loaded)) if loaded.0.sequence == sequence => loaded,
+                // Another node has taken it since, or will when this one has stopped.
+                Ok(Ok(_) | Err(Refusal::NoSuchRun)) | Err(_) => return,
+                Ok(Err(error)) => {
                     self.tell(Notice::Trouble(&Unloadable(id, error)));
-                    _ = self.0.store.postpone(id, self.now().after(POSTPONEMENT)).await;
+                    _ = self.insist(|| self.0.store.postpone(id, self.now().after(POSTPONEMENT))).await;
                     return;
                 }
             };
@@ -80,6 +96,7 @@ impl Host {
         );
         let mut task = Task::new(stay, version, run, Some(journal));
         (task.effects, task.letters) = (effects, letters.into());
+        (task.term, task.has_distant_callers) = (term, true);
         task.drive(None).await;
     }
 

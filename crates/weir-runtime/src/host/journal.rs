@@ -4,15 +4,10 @@ use std::collections::BTreeMap;
 
 use weir_engine::{Effect, Ending, Program, Reply, Run, StepEnded};
 use weir_store::{Chapter, Commit, Document, Hold, RunId, Status};
-use weir_value::{Duration, Shelf, Text, Time, Value, encode};
+use weir_value::{Shelf, Text, Time, Value, encode};
 
 use super::orders::stored_form;
 use crate::Version;
-
-/// How long a run works on without a commit, if nothing asks for one. This is a stream's checkpoint.
-const COMMIT_INTERVAL: Duration = Duration::from_secs(1);
-/// If commits are slow, the interval is this many times the last one.
-const WORK_PER_COMMIT: u32 = 10;
 
 /// The steps that a history has data for, and those that it has at all. Failed ones are always added.
 const STEPS_WITH_DATA: u64 = 10_000;
@@ -31,7 +26,6 @@ pub(super) struct Journal {
     history_length: u64,
     entries: BTreeMap<Text, Value>,
     is_urgent: bool,
-    due: Time,
 }
 
 impl Journal {
@@ -42,7 +36,6 @@ impl Journal {
     }
 
     pub(super) fn resume(next: Commit, status: Option<Status>, shelf: Shelf, history_length: u64) -> Self {
-        let (due, is_urgent) = (next.now.after(COMMIT_INTERVAL), status.is_none());
         Self {
             status,
             is_released: false,
@@ -51,8 +44,7 @@ impl Journal {
             steps: Vec::new(),
             history_length,
             entries: BTreeMap::new(),
-            is_urgent,
-            due,
+            is_urgent: status.is_none(),
         }
     }
 
@@ -106,8 +98,9 @@ impl Journal {
         self.entries.get(name)
     }
 
-    pub(super) fn wants_commit(&self, now: Time) -> bool {
-        self.is_urgent || self.due <= now
+    /// Whether it has something that must be committed before the run acts.
+    pub(super) fn is_urgent(&self) -> bool {
+        self.is_urgent
     }
 
     /// Whether loading the run again would take more than a moment.
@@ -145,8 +138,7 @@ impl Journal {
         commit
     }
 
-    pub(super) fn note_committed(&mut self, status: Status, commit: &Commit, now: Time) {
+    pub(super) fn note_committed(&mut self, status: Status, commit: &Commit) {
         (self.status, self.is_released) = (Some(status), commit.hold != Hold::Keep);
-        self.due = now.after(COMMIT_INTERVAL.max(now.since(commit.now) * WORK_PER_COMMIT));
     }
 }

@@ -10,9 +10,10 @@ use weir_value::{Text, Value, text};
 
 use super::journal::Journal;
 use super::lookout::Lookout;
-use super::presence::Order;
+use super::pace::status_of;
+use super::presence::{Order, Stay};
 use super::records::mark_name;
-use super::task::{Stay, Task, status_of};
+use super::task::Task;
 use super::{Answer, Host, Notice, Refusal, Until};
 use crate::Version;
 
@@ -109,7 +110,9 @@ impl Host {
             || given_key.is_some()
             || computes_key
             || !marks.is_empty()
-            || pauses.is_some();
+            || pauses.is_some()
+            // Only the store can hold a limit for all nodes.
+            || (flow.concurrency.is_some() && self.peers().is_some());
         let (signal, opening) = opened_by.unzip();
         let recorded = signal.as_ref().map_or(&input, |signal| &signal.data);
         let journal = is_durable.then(|| Journal::new(id, now, recorded));

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use weir_engine::Signal;
+use weir_engine::{Event, Signal};
 use weir_store::{Addressee, Keys, Letter, Opening, Posted, RunId};
 use weir_value::{Duration, Object, Text, Value, encode, text};
 
+use super::inspection::CONTINUE;
 use super::lookout::Lookout;
 use super::records::decode;
 use super::{Answer, Host, Launch, Refusal, Until};
@@ -24,7 +25,7 @@ pub struct Message {
 }
 
 /// What a letter holds.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Envelope {
     pub signal: Signal,
     /// If it may start a run: the version, and `$$.trigger`.
@@ -35,6 +36,20 @@ impl Envelope {
     pub(super) fn around(signal: Signal) -> Self {
         Self { signal, start: None }
     }
+}
+
+pub(super) fn open_letter(
+    signal: Option<Text>,
+    data: &[u8],
+    subscription: Option<u64>,
+) -> Result<Event, rmp_serde::decode::Error> {
+    Ok(match signal {
+        None => Event::CancelRequested,
+        Some(name) if name == CONTINUE => Event::Continued(rmp_serde::from_slice(data)?),
+        Some(name) => {
+            Event::Signalled(Signal { name, subscription, ..rmp_serde::from_slice::<Envelope>(data)?.signal })
+        }
+    })
 }
 
 impl Host {

@@ -4,6 +4,7 @@
 //! [dispatcher](dispatch) claims it again.
 
 mod approvals;
+mod bulletins;
 mod callers;
 mod calls;
 mod dispatch;
@@ -16,12 +17,14 @@ mod lookout;
 mod messages;
 mod notice;
 mod orders;
+mod pace;
 mod presence;
 mod records;
 mod task;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 pub use approvals::{Link, Standing};
 pub use callers::{Answer, Until};
@@ -29,12 +32,12 @@ pub use inspection::{Tallies, Tally};
 pub use launch::{Key, Launch, Launched};
 pub use messages::Message;
 pub use notice::{Listener, Notice};
+pub use pace::status_of;
 pub use records::Record;
-pub use task::status_of;
 use tokio::sync::{Notify, OnceCell, Semaphore};
 use weir_engine::Failure;
 use weir_services::Services;
-use weir_store::{RunId, Store};
+use weir_store::{Backlog, Peers, RunId, Store, Term};
 use weir_value::{Duration, Text, Time};
 
 use self::callers::Callers;
@@ -44,6 +47,7 @@ use crate::Version;
 
 /// What runs get to commit themselves in, once their time to finish is over.
 const LAST_CALL: Duration = Duration::from_secs(5);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone)]
 pub struct Policy {
@@ -80,7 +84,7 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    fn damaged(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+    pub(crate) fn damaged(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
         weir_store::Error::Failed(Arc::new(cause)).into()
     }
 }
@@ -105,6 +109,8 @@ struct Shared {
     stir: Notify,
     /// The store's, which signs links.
     link_key: OnceCell<Vec<u8>>,
+    /// Until then, no run that is due waits for the dispatcher.
+    caught_up_until: Mutex<Instant>,
 }
 
 impl Host {
@@ -130,8 +136,12 @@ impl Host {
             versions,
             stir,
             link_key: OnceCell::new(),
+            caught_up_until: Instant::now().into(),
         }));
         tokio::spawn(host.clone().dispatch());
+        if let Some(peers) = host.peers() {
+            tokio::spawn(host.clone().follow_peers(peers.listen()));
+        }
         host
     }
 
@@ -141,6 +151,32 @@ impl Host {
 
     pub fn runs_in_memory(&self) -> usize {
         self.0.policy.runs_in_memory - self.0.room.available_permits()
+    }
+
+    /// `None` if no other node can share the store.
+    pub fn peers(&self) -> Option<&Peers> {
+        self.0.store.peers()
+    }
+
+    /// Whether it can take runs, as far as is known without asking the store.
+    pub fn readiness(&self) -> Result<(), Refusal> {
+        if self.0.presences.order() != Order::Work {
+            Err(Refusal::Stopping)
+        } else if self.peers().is_some_and(|peers| !peers.lease().is_valid()) {
+            Err(weir_store::Error::Unavailable("this node's lease has run out".into()).into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Of all nodes.
+    pub async fn backlog(&self) -> Result<Backlog, Refusal> {
+        Ok(self.0.store.backlog(self.now()).await?)
+    }
+
+    /// For how long this node has not been able to take all the runs that are due.
+    pub fn lag(&self) -> Duration {
+        lock(&self.0.caught_up_until).elapsed()
     }
 
     /// Gives the calls under way `grace` to finish, commits every durable run, and leaves it to the next
@@ -153,6 +189,9 @@ impl Host {
             _ = tokio::time::timeout(patience, room.acquire_many(policy.runs_in_memory as u32)).await;
         }
         callers.dismiss_all();
+        if let Ok(Err(error)) = tokio::time::timeout(LAST_CALL, self.0.store.leave()).await {
+            self.report_trouble(&error);
+        }
     }
 
     pub(crate) fn services(&self) -> &Services {
@@ -161,6 +200,28 @@ impl Host {
 
     pub(crate) fn report_trouble(&self, trouble: &dyn std::error::Error) {
         self.tell(Notice::Trouble(trouble));
+    }
+
+    fn term(&self) -> Option<Term> {
+        self.peers().map(|peers| peers.lease().term)
+    }
+
+    /// Tries until the store is well again, or the host stops.
+    async fn insist<T, F>(&self, attempt: impl Fn() -> F) -> weir_store::Result<T>
+    where
+        F: Future<Output = weir_store::Result<T>>,
+    {
+        let mut backoff = Duration::from_millis(50);
+        loop {
+            match attempt().await {
+                done if done.is_ok() || self.0.presences.order() != Order::Work => return done,
+                // The dispatcher tells of a store that is away, once for all runs.
+                Ok(_) | Err(weir_store::Error::Unavailable(_)) => {}
+                Err(error) => self.report_trouble(&error),
+            }
+            tokio::time::sleep(backoff).await;
+            backoff = LONGEST_BACKOFF.min(backoff * 2);
+        }
     }
 
     /// Has a run look at what is new for it, wherever it is.

@@ -6,6 +6,7 @@ use weir_engine::Signal;
 use weir_store::{Addressee, Commit, Committed, Posted, RunId, Status, Subscription};
 use weir_value::{Text, Value, encode, text};
 
+use super::bulletins::Bulletin;
 use super::messages::Envelope;
 use super::{Host, Notice, Refusal};
 use crate::Version;
@@ -26,7 +27,7 @@ impl Host {
                 presence.cancel();
                 Ok(())
             }
-            (posted, _) => posted,
+            (posted, _) => posted.inspect(|()| self.spread(|| Bulletin::Cancelled(run))),
         }
     }
 
@@ -65,7 +66,8 @@ impl Host {
             Ok(loaded) if loaded.0.summary.status == Status::Failed => loaded,
             Ok(_) => return Err(only_failed()),
             Err(Refusal::NoSuchRun) => {
-                let undone = "the work before the step that failed has been undone; start a new run";
+                let undone =
+                    "the work before the step that failed has been undone or broken off; start a new run";
                 return Err(match self.0.store.summary(id).await? {
                     Some(run) if run.status == Status::Failed => Refusal::Conflict(undone.into()),
                     Some(_) => only_failed(),

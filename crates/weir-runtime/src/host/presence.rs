@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Arc, Mutex};
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, OwnedSemaphorePermit, SetOnce};
 use weir_store::RunId;
 
-use super::lock;
+use super::{Host, lock};
 
 /// What the host wants of all its runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,21 +31,56 @@ pub(super) struct Presence {
     pub bell: Notify,
     has_letters: AtomicBool,
     is_cancelled: AtomicBool,
+    has_left: SetOnce<()>,
+}
+
+/// A run's place in memory.
+pub(super) struct Stay {
+    pub host: Host,
+    pub id: RunId,
+    pub presence: Arc<Presence>,
+    /// That of a task which has lost or given up its claim, and has yet to end.
+    predecessor: Option<Arc<Presence>>,
+    _room: OwnedSemaphorePermit,
+}
+
+impl Stay {
+    pub(super) fn begin(host: &Host, id: RunId, _room: OwnedSemaphorePermit) -> Self {
+        let presence = Arc::<Presence>::default();
+        let predecessor = lock(&host.0.presences.by_run).insert(id, Arc::clone(&presence));
+        Self { host: host.clone(), id, presence, predecessor, _room }
+    }
+
+    /// Two tasks of one run would share its sessions.
+    pub(super) async fn await_predecessor(&mut self) {
+        if let Some(predecessor) = self.predecessor.take() {
+            predecessor.bell.notify_one();
+            predecessor.has_left.wait().await;
+        }
+    }
+}
+
+impl Drop for Stay {
+    fn drop(&mut self) {
+        self.host.0.presences.leave(self.id, &self.presence);
+        _ = self.presence.has_left.set(());
+        if std::thread::panicking() {
+            self.host.0.callers.dismiss(self.id);
+        }
+    }
 }
 
 impl Presences {
-    pub(super) fn enter(&self, run: RunId) -> Arc<Presence> {
-        let presence = Arc::<Presence>::default();
-        lock(&self.by_run).insert(run, Arc::clone(&presence));
-        presence
-    }
-
     /// The run may have been claimed again already, by a task that has its own presence.
-    pub(super) fn leave(&self, run: RunId, presence: &Arc<Presence>) {
+    fn leave(&self, run: RunId, presence: &Arc<Presence>) {
         let mut by_run = lock(&self.by_run);
         if by_run.get(&run).is_some_and(|current| Arc::ptr_eq(current, presence)) {
             by_run.remove(&run);
         }
+    }
+
+    pub(super) fn tell_all_of_letters(&self) {
+        lock(&self.by_run).values().for_each(|presence| presence.tell_of_letters());
     }
 
     pub(super) fn of(&self, run: RunId) -> Option<Arc<Presence>> {

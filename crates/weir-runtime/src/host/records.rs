@@ -64,7 +64,7 @@ impl Host {
         Ok(Arc::clone(lock(&self.0.versions).entry(id.into()).or_insert(version)))
     }
 
-    pub(super) async fn keep_version(&self, version: &Arc<Version>) -> Result<(), Refusal> {
+    pub(crate) async fn keep_version(&self, version: &Arc<Version>) -> Result<(), Refusal> {
         if !lock(&self.0.versions).contains_key(version.id()) {
             self.0
                 .store
@@ -92,6 +92,11 @@ impl Host {
         self.set_entry(mark_name(&name), value).await
     }
 
+    /// Sets a mark unless it is there, and gives what it holds.
+    pub async fn establish_mark(&self, name: &str, value: Value) -> Result<Value, Refusal> {
+        decode(&self.0.store.establish(mark_name(name), encode(&value)).await?)
+    }
+
     pub(super) async fn entry(&self, name: Text) -> Result<Value, Refusal> {
         self.0.store.entry(name).await?.map_or(Ok(Value::Null), |content| decode(&content))
     }
@@ -105,10 +110,17 @@ impl Host {
         if until == Until::Recorded {
             return Ok(None);
         }
+        Ok(self.stored_answers(run).await?.find(|answer| until.is_met_by(answer)))
+    }
+
+    pub(super) async fn stored_answers(
+        &self,
+        run: RunId,
+    ) -> Result<impl Iterator<Item = Answer> + use<>, Refusal> {
         // In this order, so that a run which replies and ends meanwhile is not taken for one that only ended.
         let ending = self.document(run, Document::Ending).await?.map(Answer::Ending);
         let reply = self.document(run, Document::Reply).await?.map(Answer::Reply);
-        Ok(reply.into_iter().chain(ending).find(|answer| until.is_met_by(answer)))
+        Ok(reply.into_iter().chain(ending))
     }
 
     pub(super) async fn document<T: DeserializeOwned>(

@@ -35,6 +35,8 @@ pub struct Package {
     pub endpoints: BTreeMap<Text, Endpoint>,
     /// Of the files that have warnings.
     pub reports: Vec<Report>,
+    /// Only of one on this node's disk, which other nodes may need.
+    pub(crate) contents: Contents,
 }
 
 impl Package {
@@ -64,8 +66,16 @@ impl Package {
         let catalog = Closed::of(files.iter().map(|(_, file)| Arc::clone(file)));
         let (flows, endpoints, reports) = Default::default();
         let (name, version) = (name.into(), contents.digest());
-        let mut package =
-            Self { name, version, is_open: false, is_in_project: false, flows, endpoints, reports };
+        let mut package = Self {
+            name,
+            version,
+            is_open: false,
+            is_in_project: false,
+            flows,
+            endpoints,
+            reports,
+            contents: Contents::default(),
+        };
         for (path, file) in files {
             package.add(&path, file, &catalog, contents);
         }

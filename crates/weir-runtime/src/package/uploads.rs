@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tokio::sync::{Mutex, watch};
+use sha2::{Digest, Sha256};
+use tokio::sync::{Mutex, MutexGuard, watch};
 use tokio::task::{block_in_place, spawn_blocking};
 use weir_model::{Code, Report};
-use weir_value::{Duration, Text, Value, object, text};
+use weir_value::{Duration, Text, Value, encode, object, text};
 
 use super::{Contents, Package, about_all};
+use crate::roster::Roster;
 use crate::{Deployment, Host, Refusal};
 
 /// Before a package's name: the name of the mark that has its zip.
 const POINTER: &str = "package:";
-/// How soon an upload to another node is served by this one.
+/// How soon an upload to another node is served by this one, if no word of it has come.
 const POLL: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
@@ -21,6 +23,7 @@ pub struct Packages(Arc<Shared>);
 
 struct Shared {
     host: Host,
+    roster: Option<Roster>,
     deployed: watch::Sender<Arc<Deployment>>,
     /// Held while the store is changed, so that the two never disagree for long.
     served: Mutex<Served>,
@@ -48,10 +51,11 @@ impl From<Refusal> for Rejection {
 }
 
 impl Packages {
-    pub(crate) fn new(host: Host, project: Arc<Deployment>) -> Self {
+    pub(crate) fn new(host: Host, roster: Option<Roster>, project: Arc<Deployment>) -> Self {
         let deployed = watch::Sender::new(Arc::clone(&project));
         Self(Arc::new(Shared {
             host,
+            roster,
             deployed,
             served: Mutex::new(Served { project, uploads: BTreeMap::new() }),
         }))
@@ -66,14 +70,14 @@ impl Packages {
     pub async fn upload(&self, name: Text, zip: Vec<u8>, is_open: bool) -> Result<Arc<Package>, Rejection> {
         let upload = object! {"zip" => Value::Bytes(zip.into()), "open" => is_open};
         let package = build(name.clone(), upload.clone()).await.map_err(Rejection::Broken)?;
-        let mut served = self.0.served.lock().await;
+        let served = self.0.served.lock().await;
         served.require_not_in_project(&name)?;
         if let Some(id) = package.flows.keys().find(|id| served.project.flows.contains_key(*id)) {
             return Err(Refusal::Conflict(text!("the project has a flow `{id}` already")).into());
         }
         let mark = text!("upload:{name} {} {is_open}", package.version);
         self.0.host.set_mark(mark.clone(), upload).await?;
-        self.change(&mut served, &name, Some((mark, Ok(Arc::clone(&package))))).await?;
+        self.change(served, &name, Some((mark, Ok(Arc::clone(&package))))).await?;
         Ok(package)
     }
 
@@ -88,17 +92,18 @@ impl Packages {
 
     /// Its runs go on, but no message reaches them until a package has its name again.
     pub async fn remove(&self, name: &Text) -> Result<(), Rejection> {
-        let mut served = self.0.served.lock().await;
+        let served = self.0.served.lock().await;
         if !served.uploads.contains_key(name) {
             served.require_not_in_project(name)?;
             return Err(Rejection::NoSuchPackage);
         }
-        Ok(self.change(&mut served, name, None).await?)
+        Ok(self.change(served, name, None).await?)
     }
 
+    /// Returns when every node serves the change.
     async fn change(
         &self,
-        served: &mut Served,
+        mut served: MutexGuard<'_, Served>,
         name: &Text,
         new: Option<(Text, Built)>,
     ) -> Result<(), Refusal> {
@@ -108,9 +113,13 @@ impl Packages {
             Some(new) => served.uploads.insert(name.clone(), new),
             None => served.uploads.remove(name),
         };
-        self.publish(served);
+        self.publish(&served);
         if let Some((old, _)) = old.filter(|(old, _)| Some(old) != mark.as_ref()) {
             host.set_mark(old, Value::Null).await.unwrap_or_else(|refusal| host.report_trouble(&refusal));
+        }
+        drop(served);
+        if let Some(roster) = &self.0.roster {
+            roster.await_agreement().await;
         }
         Ok(())
     }
@@ -141,8 +150,12 @@ impl Packages {
     }
 
     pub(crate) async fn follow_store(self) {
+        let mut notes = self.0.roster.as_ref().map(Roster::changes);
         loop {
-            tokio::time::sleep(POLL).await;
+            tokio::select! {
+                Some(()) = async { notes.as_mut()?.changed().await.ok() } => {}
+                () = tokio::time::sleep(POLL) => {}
+            }
             // The host tells of a store that is in trouble.
             _ = self.catch_up().await;
         }
@@ -157,6 +170,11 @@ impl Packages {
             }
         }
         self.0.deployed.send_replace(Arc::new(deployment));
+        if let Some(roster) = &self.0.roster {
+            let marks: Vec<_> = uploads.values().map(|(mark, _)| mark).collect();
+            let digest = (!marks.is_empty()).then(|| hex::encode(&Sha256::digest(encode(&marks))[..10]));
+            roster.change_note(|note| note.uploads = digest.unwrap_or_default().into());
+        }
     }
 }
 

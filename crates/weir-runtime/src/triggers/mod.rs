@@ -27,6 +27,9 @@ const BACK_OFF: Duration = Duration::from_secs(1);
 struct Armed {
     version: Arc<Version>,
     position: usize,
+    /// A flow that is not durable has asked for nothing to be recorded, so it does without keys and marks. Unless
+    /// the store is shared, since every node would then start the same run.
+    is_recorded: bool,
 }
 
 impl Armed {
@@ -34,11 +37,10 @@ impl Armed {
         &self.version.file().flow.triggers[self.position]
     }
 
-    /// A flow that is not durable has asked for nothing to be recorded, so it does without key and mark.
     fn launch(&self, input: Object, time: Time, key: Text, mark: (Text, Value)) -> Launch {
         let mut launch = Launch::new(Arc::clone(&self.version), input.into());
         launch.trigger = object! {"type" => self.trigger().kind.word(), "time" => time};
-        if self.version.is_durable() {
+        if self.is_recorded {
             (launch.key, launch.marks) = (Key::Given(key), vec![mark]);
         }
         launch
@@ -114,8 +116,8 @@ pub(crate) async fn supervise(host: Host, mut deployments: watch::Receiver<Arc<D
         let deployment = Arc::clone(&deployments.borrow_and_update());
         let mut before = std::mem::take(&mut posts);
         let mut marked = BTreeSet::new();
-        for (name, armed, duty) in deployment.flows.values().flat_map(|version| duties(version, host.now())) {
-            if armed.version.is_durable() {
+        for (name, armed, duty) in deployment.flows.values().flat_map(|version| duties(version, &host)) {
+            if armed.is_recorded {
                 marked.insert(name.clone());
             }
             let post = before.remove(&name).unwrap_or_else(|| {
@@ -141,7 +143,8 @@ pub(crate) async fn supervise(host: Host, mut deployments: watch::Receiver<Arc<D
 }
 
 /// Each has a name that stays the same while its flow's id and its schedule or folder do.
-fn duties(version: &Arc<Version>, now: Time) -> impl Iterator<Item = (Text, Armed, Duty)> {
+fn duties(version: &Arc<Version>, host: &Host) -> impl Iterator<Item = (Text, Armed, Duty)> {
+    let (now, is_recorded) = (host.now(), version.is_durable() || host.peers().is_some());
     let mut namesakes = BTreeMap::<Text, usize>::new();
     let mut name = move |what: Text| {
         let count = namesakes.entry(what.clone()).or_default();
@@ -149,7 +152,7 @@ fn duties(version: &Arc<Version>, now: Time) -> impl Iterator<Item = (Text, Arme
         text!("{} #{count}", joined([version.flow_id(), &what]))
     };
     (0..version.file().flow.triggers.len()).filter_map(move |position| {
-        let armed = Armed { version: Arc::clone(version), position };
+        let armed = Armed { version: Arc::clone(version), position, is_recorded };
         if let Some(schedule) = armed.read(Schedule::read) {
             let name = name(text!("{schedule}"));
             return Some((name.clone(), armed, Duty::Ticks(Ticker::new(&name, schedule, now))));

@@ -53,10 +53,10 @@ impl Ticker {
     /// Starts one run at most, and says when to look again.
     pub(super) async fn start_due(&mut self, host: &Host, armed: &Armed) -> Result<Duration, Setback> {
         // It is read each time, since another node may have moved it.
-        let marked = if armed.version.is_durable() { host.mark(&self.mark).await? } else { Value::Null };
+        let marked = if armed.is_recorded { host.mark(&self.mark).await? } else { Value::Null };
         let marked = marked.to_number().and_then(|micros| micros.as_i64()).map(Time::from_micros);
         let settled = self.settled(marked, host.now());
-        if armed.version.is_durable() && marked != Some(settled) {
+        if armed.is_recorded && marked != Some(settled) {
             host.set_mark(self.mark.clone(), settled.as_micros().into()).await?;
         }
         let now = host.now();

@@ -1,6 +1,7 @@
 //! The durable host, on a real store and with a real partner on loopback.
 
 mod concurrency;
+mod damage;
 mod fixture;
 mod retrying;
 mod rig;

@@ -46,7 +46,7 @@ async fn only_what_had_not_succeeded_is_done_again() {
         ("<c>, {type: try, steps: [<a>, BROKEN], finally: [<b>]}", "a b"),
         (
             "{type: map, set: {a: 1}, undo: [<a>]}, BROKEN",
-            "the work before the step that failed has been undone; start a new run",
+            "the work before the step that failed has been undone or broken off; start a new run",
         ),
     ];
     for (steps, expected) in cases {

@@ -79,7 +79,7 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn require_editing(&self) -> Result<()> {
-        let refusal = || Problem::new(StatusCode::FORBIDDEN, "editing is turned off by `server.editing`");
+        let refusal = || Problem::new(StatusCode::FORBIDDEN, "editing is turned off; see `server.editing`");
         self.app.allows_editing.ok_or_else(refusal)
     }
 

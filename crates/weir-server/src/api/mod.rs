@@ -14,27 +14,32 @@ mod runs;
 use hyper::header::{CACHE_CONTROL, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
-use weir_value::{Value, object};
+use weir_value::{Duration, Value, object};
 
 use self::call::Call;
 use self::operations::{DOCUMENT, OPERATIONS};
 use crate::app::App;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::request::Unread;
 use crate::response::{self, Body, Response};
 use crate::routes;
 use crate::telemetry::{Page, Topic};
 
+/// How long the metrics wait for the store.
+const COUNTING: Duration = Duration::from_secs(3);
+
 pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result {
     // Nothing else is looked at without the token, so a stranger learns nothing and costs little.
-    if head.uri.path() == "/healthz" && matches!(head.method, Method::GET | Method::HEAD) {
-        return ok(&object! {"status" => "ok"});
+    match (&head.method, head.uri.path()) {
+        (&Method::GET | &Method::HEAD, "/healthz") => return ok(&object! {"status" => "ok"}),
+        (&Method::GET | &Method::HEAD, "/readyz") => return readiness(app),
+        _ => {}
     }
     app.token.check(&head.headers)?;
     let found = OPERATIONS.find(&head.method, head.uri.path())?;
     let call = Call::new(app, head, body, found.value, &found.params)?;
     let mut response = match found.value.id {
-        "metrics" => Ok(metrics(app)),
+        "metrics" => Ok(metrics(app).await),
         "describeApi" => ok(&DOCUMENT),
         "describeRoutes" => ok(&routes::openapi::document(
             &app.site().routes,
@@ -69,7 +74,7 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
         "convertPackage" => packages::convert(call).await,
         "removePackage" => packages::remove(call).await,
         "sampleRequest" => packages::sample(&call),
-        "followEvents" => events(&call),
+        "followEvents" => events(call).await,
         other => unreachable!("`{other}` is declared but not served"),
     }?;
     response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
@@ -80,7 +85,15 @@ fn ok(value: &Value) -> Result {
     Ok(response::json(StatusCode::OK, value))
 }
 
-fn metrics(app: &App) -> Response {
+/// A probe comes every few seconds, and the host has told of the cause already.
+fn readiness(app: &App) -> Result {
+    app.host
+        .readiness()
+        .map_err(|refusal| Problem::for_now(StatusCode::SERVICE_UNAVAILABLE, &refusal.to_string()))?;
+    ok(&object! {"status" => "ok"})
+}
+
+async fn metrics(app: &App) -> Response {
     let site = app.site();
     let flows = &site.deployment.flows;
     let broken = site.reports.values().filter(|report| report.has_errors()).count();
@@ -88,12 +101,26 @@ fn metrics(app: &App) -> Response {
     page.gauge("weir_runs_in_memory", "Runs that count against `limits.runs`.", app.host.runs_in_memory());
     page.gauge("weir_flows", "Flows that are served.", flows.len());
     page.gauge("weir_broken_files", "Files of the project that have an error.", broken);
+    let lag = app.host.lag().as_secs_f64();
+    page.gauge("weir_lag_seconds", "For how long this node has not kept up with the runs that are due.", lag);
+    // The rest is needed most when the store is away.
+    if let Ok(Ok(backlog)) = tokio::time::timeout(COUNTING, app.host.backlog()).await {
+        page.gauge("weir_runs_due", "Runs in the store that wait for a node.", backlog.due);
+        page.gauge(
+            "weir_runs_queued",
+            "Runs in the store that wait for their turn under `concurrency`.",
+            backlog.queued,
+        );
+    }
+    if let Some(peers) = app.host.peers() {
+        page.gauge("weir_nodes", "Nodes that share the store.", peers.notes().borrow().len() + 1);
+    }
     response::typed(StatusCode::OK, Page::MEDIA_TYPE, Body::Whole(page.text.into()))
 }
 
-fn events(call: &Call<'_>) -> Result {
+async fn events(call: Call<'_>) -> Result {
     let topic = Topic { run: call.parsed("run", "the id of a run")?, flow: call.optional("flow") };
-    let events = Body::Feed(call.app.telemetry.feed.follow(topic));
+    let events = Body::Feed(call.app.telemetry.feed.follow(topic).await);
     let mut response = response::typed(StatusCode::OK, "text/event-stream", events);
     // nginx would otherwise hold events back until it has a buffer full.
     response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));

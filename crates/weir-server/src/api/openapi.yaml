@@ -18,6 +18,17 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
         default: &problem {$ref: "#/components/responses/Problem"}
 
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Whether the server can take runs
+      security: []
+      responses:
+        "200":
+          description: It can. The answer is 503 while it stops, or has lost touch with a shared store.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
+        default: *problem
+
   /metrics:
     get:
       operationId: metrics

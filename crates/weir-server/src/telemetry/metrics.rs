@@ -133,7 +133,7 @@ pub(crate) struct Page {
 impl Page {
     pub(crate) const MEDIA_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
-    pub(crate) fn gauge(&mut self, name: &'static str, help: &str, value: usize) {
+    pub(crate) fn gauge(&mut self, name: &'static str, help: &str, value: impl Display) {
         self.family(name, "gauge", help);
         self.sample("", &[], value);
     }

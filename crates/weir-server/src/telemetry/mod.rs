@@ -3,13 +3,14 @@
 mod feed;
 mod log;
 mod metrics;
+mod relay;
 mod traces;
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use weir_engine::{Failure, StepEnded};
 use weir_runtime::{Listener, Notice, Version};
-use weir_store::{RunId, Status};
+use weir_store::{Peers, RunId, Status};
 use weir_value::{List, Time, Value, object, text};
 
 use self::feed::Feed;
@@ -30,8 +31,8 @@ pub(crate) struct Telemetry {
 }
 
 impl Telemetry {
-    pub(crate) fn new(log: Log, traces: Option<Traces>) -> Self {
-        Self { log, metrics: Metrics::default(), feed: Feed::default(), traces }
+    pub(crate) fn new(log: Log, traces: Option<Traces>, peers: Option<Peers>) -> Self {
+        Self { log, metrics: Metrics::default(), feed: Feed::new(peers), traces }
     }
 
     /// A file's mistakes are logged when they appear, and not again with each change elsewhere.
@@ -45,6 +46,13 @@ impl Telemetry {
         let fields = || object! {"flows" => site.deployment.flows.len()};
         if previous.is_some() {
             self.log.write(Level::Info, "reloaded", fields);
+        }
+        if site.deployment.is_borrowed && previous.is_none_or(|previous| !previous.deployment.is_borrowed) {
+            self.log.write(
+                Level::Info,
+                "serves the flows of another node, and not those on its disk",
+                fields,
+            );
         }
         self.feed.tell(&Topic::default(), "deployed", fields);
     }

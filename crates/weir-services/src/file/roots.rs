@@ -35,7 +35,7 @@ impl Roots {
         if written == Path::new("-") {
             return Err(denied("standard input and output are not open to flows here"));
         }
-        let (mut entry, mut links) = (roots.first().ok_or_else(outside)?.clone(), 0);
+        let (mut entry, mut links) = (roots.first().ok_or_else(none_open)?.clone(), 0);
         match (written.parent(), written.file_name()) {
             (Some(folder), Some(name)) => {
                 follow(&mut entry, folder, &mut links).map(|()| entry.push(name))?
@@ -90,6 +90,10 @@ fn follow(reached: &mut PathBuf, path: &Path, links: &mut usize) -> io::Result<(
 
 fn is_no_link(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+fn none_open() -> io::Error {
+    denied("no folder is open to flows; name one in `files.roots`, which all nodes must share")
 }
 
 fn outside() -> io::Error {

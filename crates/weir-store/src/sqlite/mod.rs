@@ -17,11 +17,12 @@ use rusqlite::Connection;
 use tokio::sync::Semaphore;
 use weir_value::{Text, Time};
 
+pub(crate) use self::schema::open as open_alone;
 use self::sql::Sql;
 use self::writer::Writer;
 use crate::{
-    Addressee, Chapter, Claims, Commit, Committed, Created, Document, Error, Letter, NewRun, Posted, Query,
-    Result, RunId, Status, Store, Stored, Summary,
+    Addressee, Backlog, Chapter, Claims, Commit, Committed, Created, Document, Error, Letter, NewRun, Posted,
+    Query, Result, RunId, Status, Store, Stored, Summary,
 };
 
 const READERS: usize = 4;
@@ -164,5 +165,9 @@ impl Store for Sqlite {
             tokio::task::spawn_blocking(move || schema::checkpoint(&path)).await.map_err(Error::failed)??;
         }
         Ok(runs)
+    }
+
+    async fn backlog(&self, now: Time) -> Result<Backlog> {
+        self.read(move |db| reading::backlog(db, now)).await
     }
 }

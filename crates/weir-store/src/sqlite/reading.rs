@@ -8,8 +8,9 @@ use uuid::Uuid;
 use weir_value::{Piece, Text, Time};
 
 use super::letters;
+use super::schema::AT_ONCE;
 use super::sql::Sql;
-use crate::{Chapter, Query, Result, RunId, Status, Stored, Summary};
+use crate::{Backlog, Chapter, Query, Result, RunId, Status, Stored, Summary};
 
 macro_rules! summaries {
     ($filter:literal) => {
@@ -37,8 +38,7 @@ pub(super) fn count(db: &Connection, flow: &str, statuses: &[Status]) -> Result<
 pub(super) fn summaries(db: &Connection, query: &Query) -> Result<Vec<Summary>> {
     let (before, limit) = (query.before.unwrap_or(RunId(Uuid::max())), query.limit);
     let mut found = Vec::new();
-    for status in Status::ALL.into_iter().filter(|&status| query.status.is_none_or(|wanted| wanted == status))
-    {
+    for status in query.statuses() {
         let rows = match query.flow.as_deref() {
             Some(flow) => db.all(
                 summaries!("INDEXED BY runs_by_flow WHERE flow = ? AND status = ? AND id < ? ORDER BY id DESC LIMIT ?"),
@@ -54,6 +54,12 @@ pub(super) fn summaries(db: &Connection, query: &Query) -> Result<Vec<Summary>> 
     found.sort_by_key(|summary| Reverse(summary.id));
     found.truncate(limit);
     Ok(found)
+}
+
+pub(super) fn backlog(db: &Connection, now: Time) -> Result<Backlog> {
+    let due = db.one("SELECT count(*) FROM live WHERE due BETWEEN ? AND ?", (AT_ONCE, now.as_micros()))?;
+    let queued = db.one("SELECT count(*) FROM runs WHERE status = ?", [Status::Queued])?;
+    Ok(Backlog { due: due.unwrap_or(0), queued: queued.unwrap_or(0) })
 }
 
 pub(super) fn load(db: &Connection, run: RunId) -> Result<Option<Stored>> {

@@ -85,7 +85,7 @@ pub(super) fn reopen(db: &Connection, again: &Commit, version: &str) -> Result<C
 }
 
 fn ended(commit: &Commit) -> Option<i64> {
-    commit.status.is_some_and(Status::has_ended).then_some(commit.now.as_micros())
+    commit.ends_run().then_some(commit.now.as_micros())
 }
 
 fn due(commit: &Commit) -> Option<i64> {

@@ -18,7 +18,7 @@ pub(super) const CLAIMED: i64 = -1;
 pub(super) const AT_ONCE: i64 = 0;
 
 /// Gives the one connection that writes, and the lock that keeps other processes out.
-pub(super) fn open(path: &Path) -> Result<(Connection, File)> {
+pub(crate) fn open(path: &Path) -> Result<(Connection, File)> {
     let format = if path.exists() { format_of(&open_for_reading(path)?)? } else { 0 };
     let lock = lock(path)?;
     let mut connection = Connection::open(path)?;

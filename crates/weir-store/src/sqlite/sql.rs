@@ -1,7 +1,5 @@
 //! Statements, and the types that go in and out of them.
 
-use std::sync::Arc;
-
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql};
 use uuid::Uuid;
@@ -65,12 +63,6 @@ impl FromSql for Status {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let number = u8::column_result(value)?;
         Self::ALL.get(usize::from(number)).copied().ok_or(FromSqlError::OutOfRange(number.into()))
-    }
-}
-
-impl Error {
-    pub(super) fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
-        Self::Failed(Arc::new(cause))
     }
 }
 

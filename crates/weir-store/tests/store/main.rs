@@ -1,4 +1,5 @@
-//! What every store must do, and what is particular to SQLite.
+//! What every store must do, and what is particular to each.
 
+mod postgres;
 mod sqlite;
 mod suite;

@@ -15,6 +15,15 @@ macro_rules! for_every_store {
                 super::$test(super::Client::new(&weir_store::Sqlite::open(&folder.path().join("weir.db")).unwrap())).await;
             })+
         }
+
+        mod on_postgres {
+            $(#[tokio::test]
+            #[ignore = "needs PostgreSQL: run .ci/servers"]
+            async fn $test() {
+                let database = weir_testbed::Postgres::create();
+                super::$test(super::Client::new(&crate::postgres::node(&database.url()).await)).await;
+            })+
+        }
     };
 }
 
@@ -34,6 +43,8 @@ for_every_store! {
     runs_are_listed_newest_first,
     pruning_spares_unfinished_and_recent_runs,
     entries_are_found_by_the_start_of_their_names,
+    keys_and_names_may_be_long,
+    the_backlog_counts_what_is_due_or_queued,
     an_entry_is_established_once,
     a_letter_that_counts_once_is_kept_as_a_document,
 }
@@ -51,7 +62,7 @@ pub(crate) fn working(run: i64, sequence: u64) -> Commit {
     Commit { state: Some(state), ..Commit::new(id(run), sequence, at(run)) }
 }
 
-fn waiting(run: i64, sequence: u64, until: Option<i64>) -> Commit {
+pub(crate) fn waiting(run: i64, sequence: u64, until: Option<i64>) -> Commit {
     Commit { status: Some(Status::Waiting), hold: Hold::Release(until.map(at)), ..working(run, sequence) }
 }
 
@@ -59,19 +70,19 @@ pub(crate) fn ended(run: i64, sequence: u64) -> Commit {
     Commit { status: Some(Status::Succeeded), state: None, ..working(run, sequence) }
 }
 
-fn subscribing(commit: Commit) -> Commit {
+pub(crate) fn subscribing(commit: Commit) -> Commit {
     Commit { subscribed: vec![Subscription { number: 7, signal: "go".into(), key: "k\0".into() }], ..commit }
 }
 
-fn of_flow(flow: &str) -> NewRun {
+pub(crate) fn of_flow(flow: &str) -> NewRun {
     NewRun { flow: flow.into(), version: "v1".into(), created: at(0), key: None, seat: None, opening: None }
 }
 
-fn seated(queues: bool) -> NewRun {
+pub(crate) fn seated(queues: bool) -> NewRun {
     NewRun { seat: Some(Seat { key: "k".into(), limit: 2, queues }), ..of_flow("A") }
 }
 
-fn rousing(runs: &[i64]) -> Committed {
+pub(crate) fn rousing(runs: &[i64]) -> Committed {
     Committed::Done { roused: runs.iter().copied().map(id).collect() }
 }
 
@@ -85,7 +96,7 @@ impl<'s> Client<'s> {
         Self { store }
     }
 
-    async fn create(self, new: NewRun, first: Commit) -> Created {
+    pub(crate) async fn create(self, new: NewRun, first: Commit) -> Created {
         self.store.create(new, Arc::new(first)).await.unwrap()
     }
 
@@ -93,7 +104,7 @@ impl<'s> Client<'s> {
         self.create(of_flow("A"), first).await
     }
 
-    async fn commit(self, commit: Commit) -> Committed {
+    pub(crate) async fn commit(self, commit: Commit) -> Committed {
         self.store.commit(Arc::new(commit)).await.unwrap()
     }
 
@@ -101,19 +112,19 @@ impl<'s> Client<'s> {
         self.store.claim(at(now), 10).await.unwrap().runs.into_iter().map(|(run, _)| run).collect()
     }
 
-    async fn signal(self, to: Addressee, data: u8) -> Posted {
+    pub(crate) async fn signal(self, to: Addressee, data: u8) -> Posted {
         self.store.post(to, Some("go".into()), vec![data], at(50)).await.unwrap()
     }
 
-    async fn signal_key(self, data: u8) -> Posted {
+    pub(crate) async fn signal_key(self, data: u8) -> Posted {
         self.signal(Addressee::Key("k\0".into()), data).await
     }
 
-    async fn letters(self, run: i64) -> Vec<u8> {
+    pub(crate) async fn letters(self, run: i64) -> Vec<u8> {
         self.store.letters(id(run)).await.unwrap().into_iter().flat_map(|letter| letter.data).collect()
     }
 
-    async fn status(self, run: i64) -> Option<Status> {
+    pub(crate) async fn status(self, run: i64) -> Option<Status> {
         self.store.summary(id(run)).await.unwrap().map(|summary| summary.status)
     }
 }
@@ -367,4 +378,29 @@ async fn a_letter_starts_a_run_only_when_no_run_holds_its_key(client: Client<'_>
     );
     assert_eq!(client.create(opened(Some(stray.number)), working(3, 0)).await, Created::Forestalled);
     assert_eq!(strays().await, []);
+}
+
+async fn keys_and_names_may_be_long(client: Client<'_>) {
+    let long = |end: &str| {
+        weir_value::text!("{}{end}", (0..3000u32).map(|n| n.pow(2).to_string()).collect::<String>())
+    };
+    let new = |end| {
+        let seat = Seat { key: long(end), limit: 1, queues: true };
+        NewRun { key: Some(long(end)), seat: Some(seat), ..of_flow("A") }
+    };
+    for (run, end) in [(1, "a"), (2, "b")] {
+        let subscribed = vec![Subscription { number: 1, signal: "go".into(), key: long(end) }];
+        let first = Commit { subscribed, entries: vec![(long(end), Some(vec![]))], ..working(run, 0) };
+        assert_eq!(client.create(new(end), first).await, Created::Admitted(rousing(&[])));
+    }
+    assert_eq!(client.create(new("b"), working(3, 0)).await, Created::Duplicate(id(2)));
+    assert_eq!(client.signal(Addressee::Key(long("b")), 0).await, Posted::To(id(2)));
+    assert_eq!(client.store.entries(long("a")).await.unwrap(), [(long("a"), vec![])]);
+}
+
+async fn the_backlog_counts_what_is_due_or_queued(client: Client<'_>) {
+    for (run, until) in [(1, Some(10)), (2, Some(30)), (3, Some(10))] {
+        client.create(seated(true), waiting(run, 0, until)).await;
+    }
+    assert_eq!(client.store.backlog(at(20)).await.unwrap(), Backlog { due: 1, queued: 1 });
 }

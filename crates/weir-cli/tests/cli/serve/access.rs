@@ -48,7 +48,7 @@ fn without_the_token_only_health_and_public_routes_answer() {
     let mut closed =
         vec![("POST".to_owned(), "/closed".to_owned()), ("GET".into(), "/api/v1/nothing".into())];
     for (path, methods) in at(&document, "paths").as_object().unwrap().iter() {
-        let methods = methods.as_object().unwrap().keys().filter(|_| path != "/healthz");
+        let methods = methods.as_object().unwrap().keys().filter(|_| path != "/healthz" && path != "/readyz");
         closed.extend(
             methods
                 .map(|method| (method.to_uppercase().into(), path.replace("{", "").replace("}", "").into())),

@@ -94,9 +94,13 @@ impl Served {
 
     /// Sends `SIGTERM`, and waits until it has begun to stop.
     pub(crate) fn ask_to_stop(&self) {
-        let kill = format!("kill -TERM {}", self.process.0.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self.send_signal("TERM");
         self.await_log("stopping");
+    }
+
+    pub(crate) fn send_signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.process.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     pub(crate) fn await_exit(&mut self) -> Option<i32> {

@@ -66,6 +66,7 @@ steps: []";
     let mut untried = document.operations();
     for (method, pattern, query, run) in [
         ("get", "/healthz", "", ""),
+        ("get", "/readyz", "", ""),
         ("get", "/api/v1/openapi.json", "", ""),
         ("get", "/api/v1/routes/openapi.json", "", ""),
         ("get", "/api/v1/flows", "", ""),

@@ -30,15 +30,17 @@ fn what_keeps_it_from_starting_is_named() {
     let served = approvals();
     Ended::of(&mut serve(&served.folder)).assert_error(2, "another process is using the store");
     let folder = Folder::new().with("notes.txt", "not a database, but long enough to be taken for one");
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let nobody = format!("postgres://ada:hush@{closed}/weir");
     for (arguments, why) in [
         (&["--listen", served.address()][..], "cannot listen on 127.0.0.1:"),
         (&["--listen", "127.0.0.1"], "cannot listen on 127.0.0.1:"),
         (&["--listen", "0", "nowhere"], "cannot open the folder nowhere"),
         (&["--listen", "0", "--store", "notes.txt"], "cannot open the store notes.txt"),
-        (
-            &["--listen", "0", "--store", "postgres://ada:hush@127.0.0.1/weir"],
-            "PostgreSQL store (postgres://) is not",
-        ),
+        (&["--listen", "0", "--store", &nobody], "cannot open the store postgres://ada@127.0.0.1:"),
+        (&["--store", "postgres://ada:hush/hush@127.0.0.1/weir"], "write `/` as %2F"),
+        (&["--store", "host=127.0.0.1 password=hush"], "as a URL"),
+        (&["--store", "mysql://ada:hush@127.0.0.1/weir"], "not a mysql:// address"),
     ] {
         let ended = folder.weir(&[&["serve"], arguments].concat());
         ended.assert_error(2, why);
@@ -49,6 +51,7 @@ fn what_keeps_it_from_starting_is_named() {
         ("limits: {body: 10 parsecs}", "a size from 1 byte to 128MiB"),
         ("limits: {body: 1GB}", "a size from 1 byte to 128MiB"),
         ("limits: {connections: 0}", "a whole number above zero"),
+        ("server: {lease: 10ms}", "at least 1s"),
         ("retention: always", "a duration above zero"),
         ("server: {cors: {origins: [https://shop.test/]}}", "is not an origin"),
         ("server: {tls: {certificate: weir.yaml, key: b.pem}}", "cannot read a certificate from"),

@@ -1,6 +1,7 @@
 //! What holds when the server is killed. Flows call a [`Partner`](partner::Partner), which remembers it all.
 
 mod load;
+mod nodes;
 mod partner;
 mod queue;
 mod soak;
@@ -17,6 +18,41 @@ use weir_value::Value;
 
 use super::{Served, at, text};
 use crate::folder::Folder;
+
+/// Makes two tests of a function that takes a [`Store`].
+macro_rules! on_both_stores {
+    ($test:ident) => {
+        mod $test {
+            use crate::serve::crash::Store;
+
+            #[test]
+            fn on_sqlite() {
+                super::$test(Store(None));
+            }
+
+            #[test]
+            #[ignore = "needs PostgreSQL: run .ci/servers"]
+            fn on_postgres() {
+                let database = weir_testbed::Postgres::create();
+                super::$test(Store(Some(&database.url())));
+            }
+        }
+    };
+}
+use on_both_stores;
+
+/// The URL of a database, or else the project's own file.
+#[derive(Clone, Copy)]
+struct Store<'u>(Option<&'u str>);
+
+impl Store<'_> {
+    fn of(self, project: Folder) -> Folder {
+        let Some(url) = self.0 else { return project };
+        fs::create_dir_all(project.path("data")).unwrap();
+        let settings = fs::read_to_string(project.path("weir.yaml")).unwrap_or_default();
+        project.with("weir.yaml", settings + "\nserver: {lease: 1s}\nfiles: {roots: [data]}").with_store(url)
+    }
+}
 
 /// The number in an environment variable.
 fn setting(name: &str, default: u64) -> u64 {

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use rand::RngExt;
 
 use super::super::{Served, eventually, text};
-use super::dice;
 use super::partner::Partner;
+use super::{Store, dice, on_both_stores};
+use crate::folder::Folder;
 
 const RUNS: usize = 30;
 const FLOW: &str = "
@@ -17,10 +18,10 @@ steps:
     finally: [{type: invoke, service: Ask, input: {call: leave}}]
 ";
 
-#[test]
-fn a_limit_holds_and_its_queue_empties_in_order_under_kills_and_cancellations() {
+on_both_stores!(a_limit_holds_and_its_queue_empties_in_order_under_kills_and_cancellations);
+fn a_limit_holds_and_its_queue_empties_in_order_under_kills_and_cancellations(store: Store<'_>) {
     let (mut partner, mut dice) = (Partner::start(), dice());
-    let mut served = partner.serve(FLOW);
+    let mut served = Served::start(store.of(partner.project(Folder::with_flow(FLOW))));
     let runs: Vec<_> =
         (0..RUNS).map(|job| served.start_run("flow", &format!(r#"{{"job":"{job}"}}"#))).collect();
     let (mut untold, mut cancelled) = (Vec::from_iter(0..RUNS), BTreeSet::new());

@@ -14,13 +14,13 @@ use weir_value::Value;
 use super::super::{Served, at, eventually, parse, serve, text};
 use super::load::{Load, SHAPES, shape_of};
 use super::partner::{Call, Partner, tickets_in};
-use super::{dice, litter, setting};
+use super::{Store, dice, litter, on_both_stores, setting};
 use crate::folder::{Folder, files_in};
 
-#[test]
-fn kills_under_load_lose_nothing_and_repeat_only_what_was_not_committed() {
+on_both_stores!(kills_under_load_lose_nothing_and_repeat_only_what_was_not_committed);
+fn kills_under_load_lose_nothing_and_repeat_only_what_was_not_committed(store: Store<'_>) {
     let (mut partner, mut load, mut dice) = (Partner::start(), Load::default(), dice());
-    let served = Served::start(partner.project(project()));
+    let served = Served::start(store.of(partner.project(project())));
     // The first job of each shape is undisturbed, and shows how the others have to come out.
     SHAPES.iter().for_each(|_| load.make_job());
     load.run_errands(served.address()).unwrap();

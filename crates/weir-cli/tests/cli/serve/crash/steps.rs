@@ -2,6 +2,7 @@
 
 use super::super::{Served, at, eventually, parse, text};
 use super::partner::Partner;
+use super::{Store, on_both_stores};
 use crate::folder::Folder;
 
 const NESTED_LOOPS: &str = "
@@ -111,12 +112,12 @@ fn a_call_that_is_not_repeatable_fails_if_it_was_interrupted_and_only_then() {
     }
 }
 
-#[test]
-fn a_waiting_run_keeps_its_flows_when_they_are_replaced_broken_or_deleted() {
+on_both_stores!(a_waiting_run_keeps_its_flows_when_they_are_replaced_broken_or_deleted);
+fn a_waiting_run_keeps_its_flows_when_they_are_replaced_broken_or_deleted(store: Store<'_>) {
     let outer =
         "steps: [{type: receive, signal: go}, {type: invoke, service: Inner}, {type: map, set: {outer: v1}}]";
     let inner = "steps: [{type: map, set: {inner: v1}}]";
-    let served = Served::start(Folder::with_flow(outer).with("Inner.yaml", inner));
+    let served = Served::start(store.of(Folder::with_flow(outer).with("Inner.yaml", inner)));
     let version = |served: &Served| text(&served.get("/api/v1/flows/flow").expect(200), "version");
     let mut runs = vec![served.start_run("flow", "")];
     for (name, content) in [("Inner.yaml", inner), ("flow.yaml", outer)] {
@@ -142,19 +143,18 @@ fn a_waiting_run_keeps_its_flows_when_they_are_replaced_broken_or_deleted() {
     assert_eq!(versions.collect::<Vec<_>>(), ["v1v1", "v1v2", "v2v2", "v2v2"]);
 }
 
-#[test]
-fn nul_and_the_order_of_keys_outlast_a_kill() {
+on_both_stores!(nul_and_the_order_of_keys_outlast_a_kill);
+fn nul_and_the_order_of_keys_outlast_a_kill(store: Store<'_>) {
     const DATA: &str = r#"{"z":"a\u0000b","\u0000":1,"a":{"2":null,"1":"\u0000"}}"#;
-    let served = Served::flow(
-        "
+    let flow = "
 concurrency: {key: '${z}', limit: 1}
 steps:
   - {type: invoke, service: system.utils:Log, input: {message: 'said ${z}'}}
   - {type: invoke, service: system.state:Set, input: {key: '${z}', value: '${$}'}}
   - {type: receive, signal: go, key: '${z}', into: heard}
   - {type: invoke, service: system.state:Get, input: {key: '${z}'}, output: {value: kept}}
-  - {type: throw, condition: '!heard', code: silence, message: '${z}', data: '${kept}'}",
-    );
+  - {type: throw, condition: '!heard', code: silence, message: '${z}', data: '${kept}'}";
+    let served = Served::start(store.of(Folder::with_flow(flow)));
     let runs = [DATA, DATA].map(|input| served.start_run("flow", input));
     served.await_status(&runs[0], "waiting");
     let served = served.restart();

@@ -6,21 +6,22 @@ use std::time::Duration;
 
 use super::super::{Served, at, eventually, text};
 use super::partner::Partner;
+use super::{Store, on_both_stores};
 use crate::folder::Folder;
 
 /// In milliseconds, for each run so far.
-fn ticks(served: &Served) -> Vec<i64> {
+pub(super) fn ticks(served: &Served) -> Vec<i64> {
     let tick = |run: &String| at(&served.await_output(run), "tick").to_time().unwrap().as_micros() / 1000;
     served.runs().iter().map(tick).collect()
 }
 
-fn ticking(trigger: &str, word: &str) -> String {
+pub(super) fn ticking(trigger: &str, word: &str) -> String {
     format!(
         "{{triggers: [{trigger}], steps: [{{type: map, set: {{tick: '${{$$.trigger.time}}', word: {word}}}}}]}}"
     )
 }
 
-fn await_more_runs(served: &Served, more: usize) {
+pub(super) fn await_more_runs(served: &Served, more: usize) {
     let enough = served.runs().len() + more;
     eventually("more ticks", || (served.runs().len() >= enough).then_some(()));
 }
@@ -47,10 +48,10 @@ fn each_tick_starts_one_run_across_kills_and_missed_ones_follow_their_rule() {
     }
 }
 
-#[test]
-fn an_edit_takes_effect_at_the_next_tick_and_a_broken_one_changes_nothing() {
+on_both_stores!(an_edit_takes_effect_at_the_next_tick_and_a_broken_one_changes_nothing);
+fn an_edit_takes_effect_at_the_next_tick_and_a_broken_one_changes_nothing(store: Store<'_>) {
     let trigger = "{type: interval, every: 100}";
-    let served = Served::flow(&ticking(trigger, "v1"));
+    let served = Served::start(store.of(Folder::with_flow(&ticking(trigger, "v1"))));
     let word = |run: &String| text(&served.await_output(run), "word");
     await_more_runs(&served, 1);
     served.save("flow.yaml", &ticking(trigger, "v2"));
