@@ -237,7 +237,7 @@ fn mocked(
         }
         (Some(_), None) => Ok(Object::new()),
         (None, None) if answer.records.is_some() => {
-            Ok(Object::from_iter([(listed, records(answer, made, listed)?)]))
+            imitate(service, &call.input, Object::from_iter([(listed, records(answer, made, listed)?)]))
         }
         (None, None) => match made.records.iter().find_map(|record| rejection(answer, record)) {
             Some(fault) => Err(fault.clone()),

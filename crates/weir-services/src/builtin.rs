@@ -1,7 +1,7 @@
 //! The one list of built-in services.
 
 use weir_model::{Input, Output, Role, Service};
-use weir_value::Object;
+use weir_value::{Object, Result};
 
 use crate::{
     Reply, Request, Services, approval, file, http, json, mail, math, sql, state, string, template, utils,
@@ -59,6 +59,14 @@ pub static SERVICES: &[&Service] = &{
 
 pub fn find(name: &str) -> Option<&'static Service> {
     Builtin::named(name).map(|builtin| &builtin.service)
+}
+
+/// What a call would give if a mock says `given`: that, and the results that follow from it.
+pub fn imitate(service: Option<&Service>, input: &Object, given: Object) -> Result<Object> {
+    match service {
+        Some(service) if service.name == sql::QUERY.service.name => Ok(sql::imitate_query(&given)),
+        _ => http::imitate(service, input, given),
+    }
 }
 
 pub(crate) type Perform = fn(&Services, Request) -> Reply;

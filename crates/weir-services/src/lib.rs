@@ -22,10 +22,10 @@ mod utils;
 pub mod webhook;
 
 pub use approval::Question;
-pub use builtin::{SERVICES, find};
+pub use builtin::{SERVICES, find, imitate};
 pub use file::remote::await_uploads;
 pub use file::{Facts, Kind, Place, path_in_archive};
-pub use http::{builder as http_client, headers as http_headers, imitate, root_cause};
+pub use http::{builder as http_client, headers as http_headers, root_cause};
 pub use services::{Reply, Request, Services};
 pub use state::StateCall;
 pub use utils::{Level, LogLine};

@@ -1,7 +1,7 @@
 //! What a saved run can and cannot be loaded into.
 
-use weir_engine::{Ending, LoadError, Moment, Program, Run, Start, Turn, Watch};
-use weir_value::{Duration, Shelf, Time, object};
+use weir_engine::{Effect, Ending, Event, LoadError, Moment, Program, Run, Start, Turn, Watch};
+use weir_value::{Duration, Object, Shelf, Time, object};
 
 use crate::project::Project;
 
@@ -21,8 +21,12 @@ impl Watch for Stopped {
 }
 
 fn turn(run: &mut Run, program: &Program, seconds: u64) -> Turn {
+    turn_with(run, program, seconds, &mut Vec::new())
+}
+
+fn turn_with(run: &mut Run, program: &Program, seconds: u64, effects: &mut Vec<Effect>) -> Turn {
     let now = Time::default().after(Duration::from_secs(seconds));
-    run.turn(program, Moment { now, seed: 0, watch: &Stopped(now), workers: None }, &mut Vec::new())
+    run.turn(program, Moment { now, seed: 0, watch: &Stopped(now), workers: None }, effects)
 }
 
 fn load(program: &Program, saved: &[u8]) -> Result<Run, LoadError> {
@@ -60,4 +64,43 @@ fn a_run_that_is_cut_short_or_in_another_format_is_refused() {
     }
     saved[0] = 200;
     assert!(matches!(load(&program, &saved), Err(LoadError::UnknownFormat(200))));
+}
+
+#[test]
+fn a_transaction_that_is_recovered_is_done_whole_or_fails() {
+    let call = "{type: invoke, service: Call}";
+    let program = Project::parse(&[&format!("steps: [{{type: transaction, steps: [{call}, {call}]}}]")])
+        .compile()
+        .unwrap();
+    for (crash_at, expected) in [
+        (0, &["call", "call", "commit", "succeeded"][..]),
+        (1, &["call", "lost call", "transactionLost"]),
+        (2, &["call", "call", "outcomeUnknown"]),
+    ] {
+        let mut run = Run::new(&program, Start { input: object! {}, is_durable: true, ..Start::default() });
+        let (mut effects, mut seen) = (Vec::new(), Vec::new());
+        for turn in 0.. {
+            if let Turn::Ended(ending) = turn_with(&mut run, &program, 0, &mut effects) {
+                seen.push(if let Ending::Failed(failure) = ending {
+                    failure.fault().code().clone()
+                } else {
+                    "succeeded".into()
+                });
+                break;
+            }
+            if turn == crash_at {
+                run = load(&program, &run.save(&program, &mut Shelf::default()).root).unwrap();
+                effects.clear();
+                run.recover(&program, &mut effects);
+            }
+            // Even a host that lets the calls of a lost transaction succeed is never asked to commit it.
+            for effect in std::mem::take(&mut effects) {
+                let Effect::StartCall(call) = effect else { continue };
+                let kind = if call.transaction.unwrap().is_lost { "lost call" } else { "call" };
+                seen.push(if call.is_commit() { "commit" } else { kind }.into());
+                run.deliver(&program, Event::CallFinished(call.id, Ok(Object::new())), &mut effects);
+            }
+        }
+        assert_eq!(seen, expected);
+    }
 }

@@ -10,7 +10,7 @@ use super::{RESULTS, fields};
 
 /// For a service that gives an HTTP answer, the other results follow from those `given`, and the status is
 /// judged by the call's `input`. For any other service, or for a flow, `given` is all.
-pub fn imitate(service: Option<&Service>, input: &Object, given: Object) -> Result<Object> {
+pub(crate) fn imitate(service: Option<&Service>, input: &Object, given: Object) -> Result<Object> {
     let gives =
         |name| service.is_some_and(|service| service.results.iter().any(|result| result.name == name));
     if !RESULTS.iter().all(|result| gives(result.name)) {

@@ -29,7 +29,7 @@ use self::caller::Caller;
 pub(crate) use self::client::Client;
 pub use self::client::{builder, root_cause};
 pub use self::fields::headers;
-pub use self::imitation::imitate;
+pub(crate) use self::imitation::imitate;
 use crate::builtin::Builtin;
 use crate::{Reply, Services};
 

@@ -20,6 +20,7 @@ use self::call::Call;
 pub(crate) use self::call::Shared;
 pub(crate) use self::database::Database;
 use self::rows::Rows;
+pub(crate) use self::rows::imitate_query;
 use self::script::Script;
 use crate::builtin::Builtin;
 use crate::{Reply, Request, Services};

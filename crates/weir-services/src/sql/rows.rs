@@ -70,12 +70,20 @@ impl Rows {
     /// The results of the call.
     pub(super) fn finish(self, affected: u64) -> Result<Object> {
         match self.destination {
-            Destination::List(rows) => {
-                let first = Value::from(rows.first());
-                let count = if rows.is_empty() { affected } else { rows.len() as u64 };
-                Ok(Object::from_iter([("rows", rows.into()), ("row", first), ("rowCount", count.into())]))
-            }
+            Destination::List(rows) => Ok(results(rows, affected)),
             Destination::Pages(pager) => pager.finish().map(|()| Object::new()),
         }
     }
+}
+
+fn results(rows: List, affected: u64) -> Object {
+    let (first, count) = (rows.first().into(), if rows.is_empty() { affected } else { rows.len() as u64 });
+    Object::from_iter([("rows", Value::from(rows)), ("row", first), ("rowCount", count.into())])
+}
+
+pub(crate) fn imitate_query(given: &Object) -> Object {
+    let rows = given.get("rows").or(given.get("row")).into_iter().flat_map(Value::items);
+    let mut results = results(rows.collect(), 0);
+    given.iter().for_each(|(name, value)| results.insert(name, value));
+    results
 }

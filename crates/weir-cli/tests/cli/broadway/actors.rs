@@ -65,7 +65,8 @@ fn every_actor_is_tested_and_in_the_manual() {
     for actor in weir_import::broadway::actor_types() {
         let is_tested = alone.contains(actor)
             || in_flows.contains(&format!(r#""parent":"{actor}""#))
-            || include_str!("outside.rs").contains(&format!("parent: {actor},"));
+            || include_str!("outside.rs").contains(&format!("parent: {actor},"))
+            || include_str!("../sql/broadway.rs").contains(&format!("parent: {actor},"));
         assert!(is_tested, "{actor} has no test");
         assert!(manual.contains(&format!("`{actor}`")), "{actor} is not in the manual");
     }

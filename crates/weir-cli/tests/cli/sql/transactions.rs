@@ -2,7 +2,7 @@
 
 use weir_testbed::{Database, Mysql, test_on};
 
-use super::{ids, make_items, output, project, run, slow, sql};
+use super::{ids, make_items, output, project, project_with, run, slow, sql};
 use crate::serve::text;
 
 test_on! { all:
@@ -96,4 +96,12 @@ fn a_statement_at_which_mysql_would_commit_is_refused() {
     );
     run(database, &steps).assert_error(1, "MySQL commits at `create`");
     assert_eq!(ids(database), "");
+}
+
+#[test]
+fn a_case_mocks_the_calls_inside_and_needs_no_database() {
+    let steps = "- {type: transaction, steps: [{name: find, QUERY: {sql: select 1}}]}";
+    let cases = "cases: [{name: found, mocks: [{step: find, gives: {rows: [{id: 7}]}}], \
+                 expect: {output: {row: {id: 7}, rowCount: 1}, calls: [{step: find, times: 1}]}}]";
+    project_with("url: {env: NOT_SET}", steps).with("flow.test.yaml", cases).weir(&["test"]).output();
 }

@@ -92,16 +92,19 @@ impl Link {
     }
 
     pub(super) async fn execute_all(&self, statements: Vec<Bound>) -> Result<u64, (usize, Fault)> {
-        let execute = |connection: &Connection, statement| {
+        let execute = |connection: &Connection, caller: &Caller, statement| {
             let (before, mut prepared) = (connection.total_changes(), prepare(connection, statement)?);
             let mut rows = prepared.raw_query();
-            while rows.next().map_err(fault)?.is_some() {}
+            // Preparing may have waited long for a lock.
+            while !caller.has_gone() && rows.next().map_err(fault)?.is_some() {}
             Ok(changes_since(connection, before))
         };
         self.with(move |connection, caller| {
             let wanted = statements.into_iter().enumerate().take_while(|_| !caller.has_gone());
             wanted
-                .map(|(index, statement)| execute(connection, statement).map_err(|fault| (index, fault)))
+                .map(|(index, statement)| {
+                    execute(connection, &caller, statement).map_err(|fault| (index, fault))
+                })
                 .sum()
         })
         .await

@@ -127,6 +127,6 @@ an error in an inner flow is one of the actor that called it:
   output: {message: no tea, actor: Call}
 
 no handler hides an actor that Weir lacks:
-  stages: {S: {actors: {Catch: {parent: ErrorFields, error: result}, Load: {parent: DbLoad}}}}
-  warns: DbLoad
+  stages: {S: {actors: {Catch: {parent: ErrorFields, error: result}, Load: {parent: Graphit}}}}
+  warns: Graphit
   fails: "`Load` cannot run"

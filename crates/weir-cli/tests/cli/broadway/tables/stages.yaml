@@ -139,14 +139,14 @@ two actors may have one name:
 
 an actor that Weir lacks does no harm until it is reached:
   stages:
-    S: {actors: {If: {parent: Const, condition: value}, Load: {parent: DbLoad, out: {affected: {external: n}}}}}
-  warns: no `DbLoad` actor
+    S: {actors: {If: {parent: Const, condition: value}, Load: {parent: Graphit, out: {affected: {external: n}}}}}
+  warns: no `Graphit` actor
   output: {}
 
 and then fails by name:
-  stages: {S: {actors: {Load: {parent: DbLoad}}}}
-  warns: no `DbLoad` actor
-  fails: "`Load` cannot run: Weir has no `DbLoad` actor"
+  stages: {S: {actors: {Load: {parent: Graphit}}}}
+  warns: no `Graphit` actor
+  fails: "`Load` cannot run: Weir has no `Graphit` actor"
 
 Logger fills its message in:
   stages: {S: {actors: {Say: {parent: Logger, in: {message: {const: "${n} left"}, level: {const: warning}, n: {external: n}}}}}}
