@@ -130,8 +130,10 @@ pub(crate) async fn supervise(host: Host, mut deployments: watch::Receiver<Arc<D
         }
         drop(before);
         while tasks.try_join_next().is_some() {}
-        // A flow that is broken now may be mended, and must then know what it has missed.
+        // A flow that is broken now may be mended, and must then know what it has missed. A node with no flows
+        // may only have started before those that have them.
         if !deployment.reports.iter().any(Report::has_errors)
+            && (host.peers().is_none() || !deployment.flows.is_empty())
             && let Err(refusal) = ticks::forget_all_but(&host, &marked).await
         {
             host.report_trouble(&refusal);

@@ -1,12 +1,12 @@
 //! Keeping this node's lease, and dismissing the nodes that have not kept theirs.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use tokio::sync::{Notify, broadcast, mpsc, watch};
+use tokio::sync::{Mutex, Notify, broadcast, mpsc, watch};
 use tokio::task::JoinSet;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use weir_postgres::Database;
 
 use super::line::{Line, Mishap, PATIENCE, Pool};
@@ -22,7 +22,8 @@ pub(super) struct Standing {
     lease: watch::Receiver<Lease>,
     /// A term that is not to be renewed.
     ended: AtomicI64,
-    has_left: AtomicBool,
+    /// Held during a renewal.
+    has_left: Mutex<bool>,
     /// Brings the next renewal forward.
     stir: Arc<Notify>,
 }
@@ -45,9 +46,13 @@ impl Standing {
 
     /// Frees this node's runs for the others at once.
     pub(super) async fn leave(&self, pool: &Pool) -> Result<()> {
-        self.has_left.store(true, SeqCst);
-        pool.all("UPDATE nodes SET expires = '-infinity' WHERE id = $1", &[&self.term().0]).await?;
-        dismiss_expired(pool).await
+        *self.has_left.lock().await = true;
+        // It goes round again if a lane is still at work.
+        let expire = "UPDATE nodes SET expires = '-infinity' WHERE id = $1 RETURNING id";
+        while pool.first(expire, &[&self.term().0]).await?.is_some() {
+            dismiss_expired(pool).await?;
+        }
+        Ok(())
     }
 }
 
@@ -105,9 +110,14 @@ impl Tenant {
         news: broadcast::Sender<News>,
         dismissals: mpsc::Sender<()>,
     ) {
-        // When the database has been away, the others have had no chance to renew.
-        let mut is_lenient_until = Instant::now();
-        while !standing.has_left.load(SeqCst) {
+        let interval = self.length / RENEWALS_PER_LEASE;
+        // When the database has been away, perhaps until just now, the others have had no chance to renew.
+        let mut is_lenient_until = Instant::now() + 2 * interval;
+        loop {
+            let has_left = standing.has_left.lock().await;
+            if *has_left {
+                return;
+            }
             let term = standing.term();
             let beat = async {
                 let lease =
@@ -123,12 +133,18 @@ impl Tenant {
                 Ok(_) => {}
                 Err(_) => is_lenient_until = Instant::now() + self.length,
             }
+            drop(has_left);
             tokio::select! {
-                () = tokio::time::sleep(self.length / RENEWALS_PER_LEASE) => {}
+                () = sleep(interval) => {}
                 () = standing.stir.notified() => {}
                 Ok(()) = self.own_note.changed() => {}
             }
         }
+    }
+
+    /// It leaves time to renew on another connection.
+    fn patience(&self) -> Duration {
+        (self.length / 2).clamp(Duration::from_secs(2), PATIENCE)
     }
 
     /// Begins a new term if there is none, or if it has ended.
@@ -139,7 +155,7 @@ impl Tenant {
             // The lanes have the numbers after it. At random, since a failover can wind a sequence back.
             let term = current.unwrap_or_else(|| Term(rand::random_range(1..1 << 60) * 4));
             let (until, is_new) = (Instant::now() + self.length, current.take().is_none());
-            let (sql, patience) = ("SELECT WHERE renew($1, $2, $3, $4)", self.length);
+            let (sql, patience) = ("SELECT WHERE renew($1, $2, $3, $4)", self.patience());
             if !self.line.query(sql, &[&term.0, &is_new, &milliseconds, &note], patience).await?.is_empty() {
                 return Ok(Lease { term, until });
             }
@@ -149,7 +165,7 @@ impl Tenant {
     /// Says whether the lease of any other node has run out.
     async fn look_around(&mut self, term: Term) -> Result<bool> {
         let sql = "SELECT note, expires < clock_timestamp() FROM nodes WHERE id <> $1 ORDER BY id";
-        let others = self.line.query(sql, &[&term.0], self.length).await?;
+        let others = self.line.query(sql, &[&term.0], self.patience()).await?;
         let notes: Vec<_> = others.iter().map(|row| row.get(0)).collect();
         self.notes.send_if_modified(|known| std::mem::replace(known, notes) != *known);
         Ok(others.iter().any(|row| row.get(1)))

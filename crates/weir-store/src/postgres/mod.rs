@@ -203,7 +203,7 @@ impl Store for Postgres {
 
     async fn backlog(&self, now: Time) -> Result<Backlog> {
         let sql = "SELECT (SELECT count(*) FROM live_runs WHERE due <= $1),
-            (SELECT count(*) FROM live_runs WHERE status = 0)";
+            (SELECT count(*) FROM seats WHERE standing = 0)";
         let row = self.pool.one(sql, &[&now.as_micros()]).await?;
         Ok(Backlog { due: row.get::<_, i64>(0) as usize, queued: row.get::<_, i64>(1) as usize })
     }

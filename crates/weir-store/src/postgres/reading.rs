@@ -37,26 +37,25 @@ pub(super) async fn summary(pool: &Pool, run: RunId) -> Result<Option<Summary>> 
     Ok(pool.first(sql, &[&run]).await?.as_ref().map(to_summary))
 }
 
-/// Reads the newest of each status from its index. A column that is only said to lie between two equal values stays
-/// in the order, so that no other index will do.
+/// Reads the newest of each status from the index whose condition is given. A status that is only said to lie
+/// between two equal values stays in the order, so that the primary key will not do.
 macro_rules! newest {
-    ($filter:literal, $order:literal) => {
+    (live: $live:literal, ended: $ended:literal) => {
         concat!(
-            "SELECT found.* FROM unnest($1::smallint[]) AS wanted, LATERAL ((",
-            newest!("NULL::bigint AS ended FROM live_runs WHERE wanted < 3 AND status < 3", $filter, $order),
-            ") UNION ALL (",
-            newest!("ended FROM ended_runs WHERE wanted >= 3 AND status >= 3", $filter, $order),
-            ")) AS found ORDER BY id DESC LIMIT $3"
+            "SELECT found.* FROM unnest($1::smallint[]) AS wanted, LATERAL (",
+            newest!("NULL::bigint AS ended FROM live_runs WHERE wanted < 3", $live),
+            " UNION ALL ",
+            newest!("ended FROM ended_runs WHERE wanted >= 3", $ended),
+            ") AS found ORDER BY id DESC LIMIT $3"
         )
     };
-    ($source:literal, $filter:literal, $order:literal) => {
+    ($source:literal, $condition:literal) => {
         concat!(
-            "SELECT id, flow, version, status, created, ",
+            "(SELECT id, flow, version, status, created, ",
             $source,
-            $filter,
-            " AND status BETWEEN wanted AND wanted AND id < $2 ORDER BY ",
-            $order,
-            "status DESC, id DESC LIMIT $3"
+            " AND ",
+            $condition,
+            " AND status BETWEEN wanted AND wanted AND id < $2 ORDER BY status DESC, id DESC LIMIT $3)"
         )
     };
 }
@@ -65,9 +64,12 @@ pub(super) async fn summaries(pool: &Pool, query: &Query) -> Result<Vec<Summary>
     let statuses: Vec<_> = query.statuses().map(|status| status as i16).collect();
     let (before, limit) = (query.before.unwrap_or(RunId(Uuid::max())), signed(query.limit));
     let rows = match &query.flow {
-        None => pool.all(newest!("", ""), &[&statuses, &before, &limit]).await,
+        None => {
+            let sql = newest!(live: "status IN (0, 1, 2)", ended: "status IN (3, 4, 5)");
+            pool.all(sql, &[&statuses, &before, &limit]).await
+        }
         Some(flow) => {
-            let sql = newest!(" AND flow BETWEEN $4 AND $4", "flow DESC, ");
+            let sql = newest!(live: "flow = $4 AND status < 3", ended: "flow = $4 AND status >= 3");
             pool.all(sql, &[&statuses, &before, &limit, &flow.as_bytes()]).await
         }
     };

@@ -196,3 +196,34 @@ async fn a_copied_store_has_its_keys_queues_and_letters_in_order() {
     new.start(Commit { subscribed, ..working(9, 0) }).await;
     assert_eq!((new.letters(6).await, new.letters(9).await), (vec![1, 4], vec![2]));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL: run .ci/servers"]
+async fn neither_a_run_nor_a_listing_reads_more_of_the_indexes_among_many_ended_runs() {
+    let server = weir_testbed::Postgres::create();
+    let blocks_read = async |run| {
+        let sum = "select sum(idx_blks_hit + idx_blks_read) from pg_statio_user_indexes";
+        let open = "select count(*) from pg_stat_activity where datname = current_database() and application_name = 'weir'";
+        // A backend reports its counts as it ends.
+        let are_closed = || server.sql(open) == "0";
+        let count = || {
+            block_in_place(|| eventually("all is counted", are_closed));
+            server.sql(sum).parse::<u64>().unwrap_or(0)
+        };
+        let (before, store) = (count(), node(&server.url()).await);
+        Client::new(&store).start(working(run, 0)).await;
+        Client::new(&store).commit(ended(run, 1)).await;
+        for flow in [None, Some("A".into()), Some("B".into())] {
+            store.summaries(Query { flow, limit: 5, ..Query::default() }).await.unwrap();
+        }
+        drop(store);
+        count() - before
+    };
+    let among_few = blocks_read(1).await;
+    server.sql(
+        "insert into weir.ended_runs select lpad(to_hex(n), 32, '0')::uuid, 0, 0, 3, 'A', 'v1'
+        from generate_series(1, 50000) as n; vacuum analyze",
+    );
+    let among_many = blocks_read(2).await;
+    assert!(among_many < among_few + 100, "{among_few} and then {among_many}");
+}

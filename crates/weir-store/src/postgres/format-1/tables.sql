@@ -35,13 +35,13 @@ CREATE TABLE live_runs (
     version bytea NOT NULL,
     key bytea,
     state bytea NOT NULL
-) WITH (fillfactor = 60, toast_tuple_target = 4000);
+) WITH (fillfactor = 50, toast_tuple_target = 4000);
 CREATE INDEX ON live_runs (due) WHERE due IS NOT NULL;
 CREATE INDEX ON live_runs (node) WHERE node IS NOT NULL;
 CREATE INDEX ON live_runs (key, flow) WHERE key IS NOT NULL;
 -- When a table seems empty, the planner will as soon read the whole of any index that has `id` as look one up.
--- The conditions keep these two from it, so only a listing may name them; other queries say `+status`.
-CREATE INDEX ON live_runs (status, id) WHERE status < 3;
+-- So a query can use one of these two only if it repeats its condition, and other queries say `+status`.
+CREATE INDEX ON live_runs (status, id) WHERE status IN (0, 1, 2);
 CREATE INDEX ON live_runs (flow, status, id) WHERE status < 3;
 
 -- Rows come and go, and never change.
@@ -55,7 +55,7 @@ CREATE TABLE ended_runs (
     key bytea
 );
 CREATE INDEX ON ended_runs (key, flow) WHERE key IS NOT NULL;
-CREATE INDEX ON ended_runs (status, id) WHERE status >= 3;
+CREATE INDEX ON ended_runs (status, id) WHERE status IN (3, 4, 5);
 CREATE INDEX ON ended_runs (flow, status, id) WHERE status >= 3;
 
 CREATE VIEW runs AS
