@@ -78,6 +78,11 @@ impl Host {
         self.launch_with(launch, None).await
     }
 
+    /// Where the store is shared, only that can hold a flow's `concurrency` for all nodes.
+    pub fn records_all_runs_of(&self, version: &Version) -> bool {
+        version.is_durable() || (version.file().flow.concurrency.is_some() && self.peers().is_some())
+    }
+
     /// The key under which the run would queue, if its flow has `concurrency`.
     pub fn queue_of(&self, launch: &Launch) -> Option<Text> {
         let (now, program) = (self.now(), launch.version.program());
@@ -106,13 +111,11 @@ impl Host {
         };
         let computes_key =
             position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
-        let is_durable = version.is_durable()
+        let is_durable = self.records_all_runs_of(&version)
             || given_key.is_some()
             || computes_key
             || !marks.is_empty()
-            || pauses.is_some()
-            // Only the store can hold a limit for all nodes.
-            || (flow.concurrency.is_some() && self.peers().is_some());
+            || pauses.is_some();
         let (signal, opening) = opened_by.unzip();
         let recorded = signal.as_ref().map_or(&input, |signal| &signal.data);
         let journal = is_durable.then(|| Journal::new(id, now, recorded));

@@ -25,7 +25,7 @@ pub(super) async fn start(mut call: Call<'_>) -> Result {
     launch.trigger = object! {"type" => "api"};
     launch.pauses = inspection::pauses_at_start(&call)?;
     launch.until = if waits { Until::Ended } else { Until::Recorded };
-    let (host, is_recorded) = (&call.app.host, version.is_durable() || key.is_some());
+    let (host, is_recorded) = (&call.app.host, call.app.host.records_all_runs_of(&version) || key.is_some());
     launch.key = key.map_or(Key::None, Key::Given);
     let created = host.now();
     let Launched { id, answer, .. } = host.launch(launch).await?;

@@ -72,7 +72,7 @@ impl Route {
     fn respond(&self, app: &App, Launched { id, answer, .. }: Launched) -> Result {
         match answer {
             // A wait also ends when the server stops. A run that is recorded goes on at the next start.
-            None if self.trigger().respond == Respond::Accepted || self.version.is_durable() => {
+            None if self.trigger().respond == Respond::Accepted || app.host.records_all_runs_of(&self.version) => {
                 Ok(response::accepted(id))
             }
             None => Err(Refusal::Stopping.into()),

@@ -33,10 +33,12 @@ pub(super) async fn open(database: &Database) -> Result<Connection> {
     } else if !has_schema {
         transaction.batch_execute("CREATE SCHEMA weir").await?;
     }
+    // The search path would pass over a schema that the user may not use, and hide that cause.
     if tables.is_empty() {
-        transaction.batch_execute("CREATE TABLE store_format AS SELECT 0 AS number").await?;
+        transaction.batch_execute("CREATE TABLE weir.store_format AS SELECT 0 AS number").await?;
     }
-    let found = transaction.query_one("SELECT number FROM store_format", &[]).await?.get::<_, i32>(0) as u32;
+    let found =
+        transaction.query_one("SELECT number FROM weir.store_format", &[]).await?.get::<_, i32>(0) as u32;
     let known = MIGRATIONS.len() as u32;
     for migration in MIGRATIONS.get(found as usize..).ok_or(Error::TooNew { found, known })? {
         transaction.batch_execute(migration).await?;

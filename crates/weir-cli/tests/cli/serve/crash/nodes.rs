@@ -77,7 +77,7 @@ fn a_frozen_node_that_wakes_after_another_has_finished_its_run_neither_writes_no
     partner.await_held();
     frozen.send_signal("STOP");
     partner.hold("none");
-    let other = node(&database.url(), LONG, Folder::new());
+    let other = node(&database.url(), "1s", Folder::new());
     other.await_output(&run);
     let seen =
         || (other.await_end(&run), other.get(&format!("/api/v1/runs/{run}/steps")).body, partner.names());
@@ -151,7 +151,9 @@ fn a_limit_holds_across_nodes_even_for_a_flow_that_is_not_durable() {
     let database = Postgres::create();
     let flow = "{durable: false, concurrency: {key: all, limit: 1}, steps: [{type: wait, for: 1h}]}";
     let nodes = [(); 2].map(|()| node(&database.url(), LONG, Folder::with_flow(flow)));
-    let [first, second] = nodes.each_ref().map(|node| node.start_run("flow", ""));
+    let started = nodes.each_ref().map(|node| node.post("/api/v1/flows/flow/runs", "").expect(202));
+    assert_eq!(text(&started[1], "status"), "queued");
+    let [first, second] = started.map(|run| text(&run, "id"));
     nodes[0].await_metric("weir_runs_queued 1");
     nodes[1].post(&format!("/api/v1/runs/{first}/cancel"), "").expect(202);
     nodes[0].await_status(&second, "waiting");
