@@ -50,14 +50,15 @@ impl Lease {
 
     /// Begins a transaction or, inside one, a part that can be rolled back alone.
     pub(super) async fn begin(&mut self) -> Result<()> {
-        let command = match (self.depth, self.dialect()) {
-            // A reader that turns into a writer is refused at once, where a writer waits its turn.
-            (0, Dialect::Sqlite) => "begin immediate".into(),
-            (0, _) => "begin".into(),
-            (depth, _) => format!("savepoint weir_{depth}"),
-        };
+        let depth = self.depth;
         self.depth += 1;
-        self.command(&command).await.inspect_err(|_| self.is_broken = true)
+        let begun = match (depth, self.dialect()) {
+            // A reader that turns into a writer is refused at once, where a writer waits its turn.
+            (0, Dialect::Sqlite) => self.command("begin immediate").await,
+            (0, _) => self.command("begin").await,
+            _ => self.quick_command(&format!("savepoint weir_{depth}")).await,
+        };
+        begun.inspect_err(|_| self.is_broken = true)
     }
 
     /// Keeps what was done since the last [`begin`](Self::begin) if `result` is good, and else rolls it back.
@@ -79,7 +80,7 @@ impl Lease {
                 if !keeps {
                     self.command(&format!("rollback to savepoint weir_{depth}")).await?;
                 }
-                self.command(&format!("release savepoint weir_{depth}")).await?;
+                self.quick_command(&format!("release savepoint weir_{depth}")).await?;
             }
         }
         self.depth -= 1;

@@ -128,6 +128,14 @@ impl Link {
         on_any!(self, link => link.command(sql).await)
     }
 
+    /// For a command that waits for no lock, and so is not worth another thread.
+    pub(super) async fn quick_command(&mut self, sql: &str) -> Result<()> {
+        match self {
+            Self::Sqlite(link) => link.command_in_place(sql).await,
+            _ => self.command(sql).await,
+        }
+    }
+
     /// Gives the rows affected, or else the position of the statement that has failed.
     pub(super) async fn execute_all(&mut self, statements: Vec<Bound>) -> Result<u64, (usize, Fault)> {
         if statements.is_empty() {

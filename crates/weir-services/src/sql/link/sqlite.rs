@@ -87,6 +87,10 @@ impl Link {
         self.with(move |connection, _| connection.execute_batch(&sql).map_err(fault)).await
     }
 
+    pub(super) async fn command_in_place(&self, sql: &str) -> Result<()> {
+        self.connection.lock().await.execute_batch(sql).map_err(fault)
+    }
+
     pub(super) async fn roll_back(&self) -> Result<()> {
         if self.connection.lock().await.is_autocommit() { Ok(()) } else { self.command("rollback").await }
     }
