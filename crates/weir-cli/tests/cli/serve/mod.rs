@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod approvals;
 mod calling;
+mod campaign;
 mod client;
 mod crash;
 mod editing;

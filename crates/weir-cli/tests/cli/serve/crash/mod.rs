@@ -55,11 +55,11 @@ impl Store<'_> {
 }
 
 /// The number in an environment variable.
-fn setting(name: &str, default: u64) -> u64 {
+pub(super) fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |number| number.parse().expect(name))
 }
 
-fn dice() -> StdRng {
+pub(super) fn dice() -> StdRng {
     StdRng::seed_from_u64(setting("WEIR_SEED", 1))
 }
 

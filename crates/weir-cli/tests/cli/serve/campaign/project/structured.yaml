@@ -1,0 +1,21 @@
+triggers: [{type: http, path: /structured, respond: accepted}]
+pipeline:
+  input: {job: string}
+  output: {got: object}
+steps:
+  - type: loop
+    in: [a, b]
+    item: letter
+    concurrency: 2
+    collect: {value: "${got.pass}", into: passes}
+    steps: [{type: invoke, service: Ask, input: {call: "pass ${letter}"}, output: {ticket: got.pass}}]
+  - {type: map, set: {got.passes: "${passes}"}}
+  - type: try
+    steps:
+      - type: sequence
+        steps: [{type: invoke, service: Ask, input: {call: book}, output: {ticket: got.book}}]
+        undo: [{type: invoke, service: Ask, input: {call: unbook}, output: {ticket: got.unbook}}]
+      - {type: wait, for: "${endsWith(job, '7') ? 2500 : 20}"}
+      - {type: throw, code: full}
+    catch: [{type: compensate}]
+  - {type: invoke, service: Ask, input: {call: end}, output: {ticket: got.end}}

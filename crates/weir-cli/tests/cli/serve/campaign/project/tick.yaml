@@ -1,0 +1,3 @@
+triggers: [{type: interval, every: 500ms, missed: all}]
+steps:
+  - {type: invoke, service: Ask, input: {job: "tick-${$$.trigger.time}", call: end}}

@@ -1,0 +1,2 @@
+connections:
+  partner: {type: http, baseUrl: {env: PARTNER}}
