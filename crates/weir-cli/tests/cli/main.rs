@@ -30,4 +30,6 @@ mod shapes;
 mod signals;
 #[cfg(unix)]
 mod sql;
+#[cfg(target_os = "linux")]
+mod tutorial;
 mod vendor;
