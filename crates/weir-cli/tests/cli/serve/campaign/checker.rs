@@ -106,15 +106,16 @@ impl Record<'_> {
         let mut names = HashMap::<_, BTreeSet<_>>::new();
         self.calls.iter().for_each(|call| _ = names.entry(call.job.as_str()).or_default().insert(&call.name));
         let work = |job: &str| {
-            let output = outputs[job].to_string();
+            let output = outputs.get(job).map(ToString::to_string).unwrap_or_default();
             let named = tickets_in(&output).fold(output.clone(), |output, ticket| {
                 let Call { job, name, .. } = &self.calls[ticket];
                 output.replace(&format!("~{ticket}~"), &format!("{job} {name}"))
             });
             // The branches of a `parallel` write their members in any order.
-            let mut parts: Vec<_> = named.replace(job, "").split([',', '{', '}']).map(str::to_owned).collect();
+            let mut parts: Vec<_> =
+                named.replace(job, "").split([',', '{', '}']).map(str::to_owned).collect();
             parts.sort();
-            (&names[job], parts)
+            (names.get(job), parts)
         };
         for (number, kind) in KINDS.into_iter().enumerate() {
             let calm = work(&format!("{kind}-{number}"));
@@ -129,7 +130,11 @@ impl Record<'_> {
         let (mut latest, mut by_key, mut counted) = (HashMap::new(), HashMap::new(), HashMap::new());
         let mut count = |ticket, when, verdict: &mut Verdict| {
             let (first, since) = *counted.entry(identity(ticket)).or_insert((ticket, when));
-            verdict.require(first == ticket, Breach::TwoAnswersCounted, format_args!("{:?}", identity(ticket)));
+            verdict.require(
+                first == ticket,
+                Breach::TwoAnswersCounted,
+                format_args!("{:?}", identity(ticket)),
+            );
             (first, since)
         };
         let mut committed = HashMap::new();

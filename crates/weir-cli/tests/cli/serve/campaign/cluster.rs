@@ -91,7 +91,7 @@ impl Cluster {
             Harm::Kill | Harm::Stop => {
                 let mut served = node.served.take().unwrap();
                 if harm == Harm::Stop {
-                    served.send("TERM");
+                    served.send_signal("TERM");
                     served.await_exit();
                 }
                 let folder = served.kill();
@@ -99,9 +99,9 @@ impl Cluster {
                 node.start(folder);
             }
             Harm::Freeze => {
-                node.served().send("STOP");
+                node.served().send_signal("STOP");
                 sleep(pause);
-                node.served().send("CONT");
+                node.served().send_signal("CONT");
             }
             Harm::Cut | Harm::Stall => {
                 node.relays.iter().for_each(if harm == Harm::Cut { Relay::go_down } else { Relay::stall });
@@ -133,8 +133,11 @@ impl Node {
 fn project(partner: &str) -> Folder {
     let root = repository("crates/weir-cli/tests/cli/serve/campaign/project");
     let paths = ["", "desk"].into_iter().flat_map(|below| fs::read_dir(root.join(below)).unwrap());
-    paths.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).fold(Folder::new(), |folder, path| {
-        let text = fs::read_to_string(&path).unwrap().replace(r#""PARTNER""#, &format!(r#""{partner}""#));
-        folder.with(path.strip_prefix(&root).unwrap().to_str().unwrap(), text)
-    })
+    paths.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).fold(
+        Folder::new(),
+        |folder, path| {
+            let text = fs::read_to_string(&path).unwrap().replace(r#""PARTNER""#, &format!(r#""{partner}""#));
+            folder.with(path.strip_prefix(&root).unwrap().to_str().unwrap(), text)
+        },
+    )
 }

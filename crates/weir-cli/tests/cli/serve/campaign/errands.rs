@@ -8,7 +8,8 @@ use weir_value::Value;
 
 use super::super::{Answer, Request, TOKEN, at, parse, text};
 
-pub(super) const KINDS: [&str; 7] = ["structured", "states", "parallel", "stages", "stream", "limited", "bpel"];
+pub(super) const KINDS: [&str; 7] =
+    ["structured", "states", "parallel", "stages", "stream", "limited", "bpel"];
 const JOBS_AT_ONCE: usize = 300;
 
 #[derive(Default)]
@@ -131,7 +132,9 @@ impl Books {
     fn note(&mut self, errand: Errand, answer: &Answer) {
         let run = || parse(&answer.body);
         match errand {
-            Errand::Route(job) | Errand::Start(job) => _ = self.accepted.insert(job, Some(text(&run(), "id"))),
+            Errand::Route(job) | Errand::Start(job) => {
+                _ = self.accepted.insert(job, Some(text(&run(), "id")))
+            }
             Errand::Await(job) => {
                 self.outputs.insert(job.clone(), at(&run(), "output").clone());
                 self.accepted.insert(job, Some(text(&run(), "id")));

@@ -24,6 +24,7 @@ use super::crash::{dice, setting};
 use super::{PATIENCE, Served, at, column, text};
 
 const CLIENTS_OF_A_NODE: usize = 12;
+const WITHOUT_FENCING: &str = "CREATE OR REPLACE FUNCTION weir.is_current(stored bigint, given bigint) RETURNS boolean LANGUAGE sql RETURN true";
 
 #[test]
 #[ignore = "needs PostgreSQL: run .ci/servers"]
@@ -43,11 +44,10 @@ fn faults_under_load_break_no_promise() {
 #[ignore = "needs PostgreSQL: run .ci/servers"]
 fn the_checker_notices_when_the_fencing_is_off() {
     let verdict = campaign(600, &[(Harm::Freeze, true); 2], WITHOUT_FENCING);
-    let is_stale_write = |breach: &Breach| matches!(breach, Breach::TwoAnswersCounted | Breach::FinishedTwice);
+    let is_stale_write =
+        |breach: &Breach| matches!(breach, Breach::TwoAnswersCounted | Breach::FinishedTwice);
     assert!(verdict.breaches.keys().any(is_stale_write));
 }
-
-const WITHOUT_FENCING: &str = "";
 
 /// Each harm of the `plan` comes with whether it outlasts a lease. `tampering` is SQL, run at the start.
 fn campaign(jobs: usize, plan: &[(Harm, bool)], tampering: &str) -> Verdict {
@@ -81,7 +81,8 @@ fn campaign(jobs: usize, plan: &[(Harm, bool)], tampering: &str) -> Verdict {
     errands.close();
 
     let (runs, calls) = (read_runs(&served), partner.take_calls());
-    let endings = served.iter().flat_map(|node| node.log()).filter(|line| text(line, "message") == "run ended");
+    let endings =
+        served.iter().flat_map(|node| node.log()).filter(|line| text(line, "message") == "run ended");
     let logged_endings = endings.map(|line| text(&line, "run")).collect();
     let record = Record { books: &errands.books(), calls, faults, runs, logged_endings };
     let verdict = record.judge();
@@ -99,7 +100,8 @@ fn comes_true(holds: impl Fn() -> bool) -> bool {
 }
 
 fn is_at_rest(node: &Served) -> bool {
-    let flows = |status| column(&node.get(&format!("/api/v1/runs?status={status}")).expect(200), "runs", "flow");
+    let flows =
+        |status| column(&node.get(&format!("/api/v1/runs?status={status}")).expect(200), "runs", "flow");
     ["queued", "running", "waiting"].into_iter().flat_map(flows).all(|flow| flow == "tick")
 }
 
@@ -135,6 +137,7 @@ fn report(record: &Record<'_>, verdict: &Verdict, took: Duration) {
         verdict.stragglers,
     );
     for (breach, cases) in &verdict.breaches {
-        println!("{breach:?}: {} times, such as {:?}", cases.len(), &cases[..cases.len().min(3)]);
+        println!("{breach:?}: {} times, such as", cases.len());
+        cases.iter().step_by(cases.len().div_ceil(5)).for_each(|case| println!("  {case}"));
     }
 }

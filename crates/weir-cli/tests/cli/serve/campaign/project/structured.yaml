@@ -15,7 +15,8 @@ steps:
       - type: sequence
         steps: [{type: invoke, service: Ask, input: {call: book}, output: {ticket: got.book}}]
         undo: [{type: invoke, service: Ask, input: {call: unbook}, output: {ticket: got.unbook}}]
-      - {type: wait, for: "${endsWith(job, '7') ? 2500 : 20}"}
+      # Every other run leaves memory here, and any node may wake it.
+      - {type: wait, for: "${number(split(job, '-')[1]) % 2 == 1 ? 3000 : 20}"}
       - {type: throw, code: full}
     catch: [{type: compensate}]
   - {type: invoke, service: Ask, input: {call: end}, output: {ticket: got.end}}
