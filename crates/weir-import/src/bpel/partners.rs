@@ -94,8 +94,9 @@ impl<'a> Translator<'a, '_> {
     fn describe_partner(&mut self, node: Node<'a>, port: &Port) -> Option<Text> {
         let wsdl = importing(namespace::WSDL, "definitions", "location", [self.definitions.file_of(port)]);
         let wsdl = literal(self.report.accept(node, "", wsdl)?);
+        let port_name = port.name_among(&self.definitions.ports);
         let described =
-            mapping([("address", literal(&port.address)), ("port", literal(&port.name)), ("wsdl", wsdl)]);
+            mapping([("address", literal(&port.address)), ("port", literal(&port_name)), ("wsdl", wsdl)]);
         let name = node.word("name");
         self.constant("partners", name, described.clone())
             .or_else(|| self.constant("partners", &text!("{name} at {}", node.span().start), described))

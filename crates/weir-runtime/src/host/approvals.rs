@@ -9,7 +9,7 @@ use weir_engine::Signal;
 use weir_model::Trigger;
 use weir_services::{Question, Reply};
 use weir_store::{Addressee, Document, Posted, RunId};
-use weir_value::{Fault, Object, Result, Text, Time, Value, code, encode, object, text};
+use weir_value::{Fault, Object, Result, Text, Time, Value, encode, object, text};
 
 use super::journal::Journal;
 use super::messages::Envelope;
@@ -66,8 +66,7 @@ impl Host {
         journal.add_document(Document::Question(number), &input.into());
         let host = self.clone();
         Ok(Reply::Later(Box::pin(async move {
-            let mac =
-                host.mac_of(&claim).await.map_err(|error| Fault::new(code::CONNECTION, text!("{error}")))?;
+            let mac = host.outwait(|| host.mac_of(&claim)).await;
             let signature = hex::encode(&mac.finalize().into_bytes()[..SIGNATURE_BYTES]);
             Ok(Question::results(text!("{server}{}/{claim}.{signature}", Trigger::APPROVALS)))
         })))
@@ -117,7 +116,7 @@ impl Host {
         }
     }
 
-    async fn mac_of(&self, claim: &str) -> Result<Hmac<Sha256>, Refusal> {
+    async fn mac_of(&self, claim: &str) -> weir_store::Result<Hmac<Sha256>> {
         let establish = || self.0.store.establish(KEY_ENTRY.into(), rand::random::<[u8; 32]>().into());
         let key = self.0.link_key.get_or_try_init(establish).await?;
         Ok(Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length").chain_update(claim))

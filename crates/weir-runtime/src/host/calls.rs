@@ -188,9 +188,13 @@ fn keep_state(call: StateCall, host: Host, journal: Option<&mut Journal>) -> Rep
         (StateCall::Get { default, .. }, _) if let Some(own) = own => {
             Reply::Now(Ok(StateCall::results(own, default)))
         }
-        (StateCall::Get { default, .. }, _) => Reply::Later(Box::pin(async move {
-            host.entry(name).await.map(|found| StateCall::results(found, default)).map_err(unreachable)
-        })),
+        (StateCall::Get { default, .. }, journal) => {
+            let is_recorded = journal.is_some();
+            Reply::Later(Box::pin(async move {
+                let found = host.entry(name, is_recorded).await.map_err(unreachable)?;
+                Ok(StateCall::results(found, default))
+            }))
+        }
         (StateCall::Set { value, .. }, Some(journal)) => {
             journal.set_entry(name, value);
             Reply::Now(Ok(Object::new()))

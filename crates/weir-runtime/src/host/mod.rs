@@ -224,6 +224,16 @@ impl Host {
         }
     }
 
+    /// For what a recorded run asks of the store. An outage pauses the run and is not its failure, so if the host
+    /// stops meanwhile, the call stays open for whoever goes on with it.
+    async fn outwait<T, F>(&self, attempt: impl Fn() -> F) -> T
+    where
+        F: Future<Output = weir_store::Result<T>>,
+    {
+        let Ok(done) = self.insist(attempt).await else { return std::future::pending().await };
+        done
+    }
+
     /// Has a run look at what is new for it, wherever it is.
     fn rouse(&self, run: RunId) {
         self.0.presences.of(run).into_iter().for_each(|presence| presence.tell_of_letters());

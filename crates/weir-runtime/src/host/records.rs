@@ -77,7 +77,7 @@ impl Host {
 
     /// Something that a trigger has to remember. Null if it was never set.
     pub async fn mark(&self, name: &str) -> Result<Value, Refusal> {
-        self.entry(mark_name(name)).await
+        self.entry(mark_name(name), false).await
     }
 
     /// Those whose names start with `prefix`, by the rest of their names.
@@ -97,8 +97,10 @@ impl Host {
         decode(&self.0.store.establish(mark_name(name), encode(&value)).await?)
     }
 
-    pub(super) async fn entry(&self, name: Text) -> Result<Value, Refusal> {
-        self.0.store.entry(name).await?.map_or(Ok(Value::Null), |content| decode(&content))
+    pub(super) async fn entry(&self, name: Text, is_patient: bool) -> Result<Value, Refusal> {
+        let read = || self.0.store.entry(name.clone());
+        let found = if is_patient { self.outwait(read).await } else { read().await? };
+        found.map_or(Ok(Value::Null), |content| decode(&content))
     }
 
     pub(super) async fn set_entry(&self, name: Text, value: Value) -> Result<(), Refusal> {

@@ -27,7 +27,7 @@ pub(crate) static CALL: Builtin = Builtin::new(
     Input::required("wsdl", Type::Any, "The WSDL itself, as XML, text or bytes.").never_automatic(),
     Input::required("operation", Type::Text, "Its name.").never_automatic(),
     Input::optional("parts", Type::Object, "Each part of the request by its name: XML, or the text of its element.").never_automatic(),
-    Input::optional("port", Type::Text, "Default: the only SOAP 1.1 port that has the operation.").never_automatic(),
+    Input::optional("port", Type::Text, "Its name, or `SERVICE/PORT`. Default: the only SOAP 1.1 port that has the operation.").never_automatic(),
     Input::optional("url", Type::Text, "Default: the connection's `baseUrl`, or else the address of the port.").never_automatic(),
     Input::optional("files", Type::Object, "What the WSDL imports, by location.").never_automatic(),
     Input::optional("soapHeaders", Type::List, "XML to put in the envelope's header.").never_automatic(),
@@ -91,10 +91,11 @@ fn choose_port(wsdl: &Wsdl, wanted: Option<&str>, operation: &str) -> Result<Por
         let names = wsdl.port_type_of(&port.binding).and_then(|port_type| wsdl.operation_names(&port_type));
         names.is_ok_and(|names| names.contains(&operation))
     };
+    let is_named = |port: &Port, name: &str| port.name == name || port.full_name() == name;
     let mut fitting = all
         .iter()
-        .filter(|port| wanted.map_or_else(|| all.len() == 1 || offers(port), |name| port.name == name));
-    let names = || all.iter().map(|port| port.name.as_str()).collect::<Vec<_>>().join(", ");
+        .filter(|port| wanted.map_or_else(|| all.len() == 1 || offers(port), |name| is_named(port, name)));
+    let names = || all.iter().map(|port| port.name_among(&all)).collect::<Vec<_>>().join(", ");
     Err(Fault::input(match (fitting.next(), fitting.next(), wanted) {
         (Some(only), None, _) => return Ok(only.clone()),
         _ if all.is_empty() => "the WSDL has no port with a SOAP 1.1 address".into(),

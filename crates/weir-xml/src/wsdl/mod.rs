@@ -49,6 +49,18 @@ pub struct Port {
     pub address: Text,
 }
 
+impl Port {
+    pub fn full_name(&self) -> Text {
+        text!("{}/{}", self.service.local, self.name)
+    }
+
+    /// Its own name, unless another service has a port of that name.
+    pub fn name_among(&self, all: &[Self]) -> Text {
+        let has_namesake = all.iter().any(|other| other.name == self.name && other.service != self.service);
+        if has_namesake { self.full_name() } else { self.name.clone() }
+    }
+}
+
 /// A child of `definitions`.
 #[derive(Debug, Clone)]
 pub struct Definition<'a> {

@@ -130,6 +130,23 @@ fn a_node_that_is_cut_off_is_not_ready_and_accepts_nothing_until_it_is_back() {
 
 #[test]
 #[ignore = "needs PostgreSQL: run .ci/servers"]
+fn a_run_that_reads_its_state_or_makes_a_link_during_an_outage_only_pauses() {
+    let (database, relay) = (Postgres::create(), Relay::to(address("POSTGRES")));
+    // A short wait is not committed, so the run gets to its steps while the store is away.
+    let flow = "steps: [{type: wait, for: 200ms}, {type: invoke, service: system.utils:Log, input: {message: awake}},
+        {type: parallel, steps: [{type: invoke, service: system.state:Get, input: {key: a, default: 1}},
+            {type: invoke, service: system.approval:Link, input: {signal: go, question: Go}}]}]";
+    let served = node(&database.url_through(&relay), LONG, Folder::with_flow(flow));
+    let run = served.start_run("flow", "");
+    relay.go_down();
+    served.await_log("awake");
+    served.post("/api/v1/flows/flow/runs", "").assert_problem(503, "cannot use its store");
+    relay.recover();
+    assert_eq!(text(&served.await_output(&run), "value"), "1");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: run .ci/servers"]
 fn two_nodes_start_one_run_a_tick_even_of_a_flow_that_is_not_durable() {
     for (missed, durable) in [("all", true), ("skip", false)] {
         let (database, trigger) =
