@@ -18,20 +18,28 @@ pub(crate) struct Parallel {
     pub links: Vec<(Text, Text)>,
     /// With the name of each branch.
     into: Option<(Target, Vec<Text>)>,
+    lets_all_finish: bool,
 }
 
 impl Parallel {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, parallel: &step::Parallel) -> Self {
         compiler.links.open(&parallel.links);
-        let branches = compiler
-            .side_by_side(parallel.steps.iter().enumerate(), |compiler, (position, step)| {
+        let (branches, links_leaving) = compiler.with_links_leaving(|compiler| {
+            let branches = compiler.side_by_side(parallel.steps.iter().enumerate(), |compiler, (position, step)| {
                 compiler.step(format_args!("steps[{position}]"), step)
             });
-        compiler.links.close(&mut compiler.report);
+            compiler.links.close(&mut compiler.report);
+            branches
+        });
+        let lets_all_finish = parallel.on_failure == step::OnFailure::Finish;
+        if lets_all_finish && !(parallel.links.is_empty() && links_leaving.is_empty()) {
+            let message = "with `onFailure: finish` no link may start in these steps, since its target could wait for ever";
+            compiler.report.add(Code::Conflict, compiler.span(), message);
+        }
         let into =
             parallel.into.as_ref().map(|into| (compiler.result_path(into), branch_names(compiler, parallel)));
         let links = parallel.links.iter().map(|link| (link.from.value.clone(), link.to.value.clone()));
-        Self { branches, links: links.collect(), into }
+        Self { branches, links: links.collect(), into, lets_all_finish }
     }
 
     pub(super) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
@@ -53,7 +61,9 @@ impl Parallel {
         copies: Vec<ScopeId>,
         outcome: Outcome,
     ) -> Attempt {
-        let heard = std::iter::from_fn(|| machine.next_ended_child()).map(|child| child.outcome);
+        let is_too_early = self.lets_all_finish && !machine.fiber.children.is_empty();
+        let heard = std::iter::from_fn(|| if is_too_early { None } else { machine.next_ended_child() });
+        let heard = heard.map(|child| child.outcome);
         let verdict = std::iter::once(outcome).chain(heard).find(|outcome| !outcome.is_good());
         if verdict.is_none() && !machine.fiber.children.is_empty() {
             machine.push(Progress::Parallel(copies));

@@ -86,7 +86,7 @@ impl<'a> Translator<'a, '_> {
                 condition: declaration.and_then(|link| self.transitions.remove(&link)),
             },
         );
-        Parallel { steps, links: links.collect(), into: None }
+        Parallel { steps, links: links.collect(), ..Parallel::default() }
     }
 
     fn join(&mut self, activity: Node<'a>, targets: Node<'a>) -> Option<Expression> {

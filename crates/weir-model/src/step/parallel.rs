@@ -1,6 +1,6 @@
 //! Concurrent steps, and the links between them.
 
-use crate::record::record;
+use crate::record::{choice, record};
 use crate::{Expression, Name, Step};
 
 record! {
@@ -25,6 +25,9 @@ record! {
         /// Gives each step a private copy of the pipeline instead, and stores here an object from each
         /// step's name to what its copy became.
         optional "into" => into: Option<Name>,
+        /// With `finish`, a step that fails or exits cancels no other, so that all they do can be undone.
+        /// Its outcome is the `parallel`'s once all have ended. Default: `cancel`.
+        optional "onFailure" => on_failure: OnFailure,
     }
 
     pub struct Link {
@@ -37,4 +40,8 @@ record! {
         /// What the link is set to. Default: true. It is false if its source never completes.
         optional "condition" => condition: Option<Expression>,
     }
+}
+
+choice! {
+    pub enum OnFailure: "a rule for the other steps" { Cancel = "cancel", Finish = "finish", }
 }

@@ -40,6 +40,24 @@ with each step in a try of its own, all of them finish:
   does: [a, b, c, caught a@10, caught b@20]
   took: 30
 
+with `finish` the others end first, and then all that they did is undone:
+  steps:
+    - type: parallel
+      onFailure: finish
+      steps:
+        - {call: a, takes: 30, undo: [{call: not a}]}
+        - {call: b, takes: 20, fail: late}
+        - {call: c, takes: 10, fail: first}
+        - {call: d, takes: 5, undo: [{call: not d}]}
+  does: [a, b, c, d, not a@30, not d@30]
+  error: first
+
+with `finish` a timeout still stops them all:
+  steps:
+    - {type: parallel, onFailure: finish, timeout: 20, steps: [{call: a, takes: 1h}, {call: b, takes: 10, fail: down}]}
+  does: [a, b, stop a@20]
+  error: timeout
+
 a sibling that is stopped before it could act is traced all the same:
   steps:
     - {type: try, steps: [{type: parallel, steps: &race [{name: first, type: throw, code: down}, {name: second, call: never}]}]}
