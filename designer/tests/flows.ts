@@ -23,7 +23,7 @@ steps:
 `;
 
 export async function flows(): Promise<Record<string, string>> {
-  const names = ["booking", "carrier", "customers", "invoice", "onboarding", "parcel", "paths"].map(
+  const names = ["booking", "carrier", "customers", "hiring", "invoice", "parcel", "paths"].map(
     (name) => `${name}.yaml`,
   );
   const texts = await Promise.all(names.map(example));

@@ -5,6 +5,7 @@
 pub mod bpel;
 pub mod broadway;
 mod circuit;
+pub mod nexus;
 pub mod write;
 
 use std::fmt::Display;
@@ -15,7 +16,8 @@ use weir_value::{Text, nearest, text};
 use weir_xml::{Error, ErrorKind, Xml};
 
 /// The extensions of the files that may hold a flow.
-pub const EXTENSIONS: &[&str] = &["yaml", "yml", "json", broadway::EXTENSION, bpel::EXTENSION];
+pub const EXTENSIONS: &[&str] =
+    &["yaml", "yml", "json", broadway::EXTENSION, bpel::EXTENSION, nexus::EXTENSION];
 
 /// The extensions of the other files that an importer may ask its [`Neighbours`] for.
 pub const NEIGHBOUR_EXTENSIONS: &[&str] = &["actor", "csv", "wsdl", "xsd", "xsl", "xslt", "xml"];
@@ -54,6 +56,8 @@ pub fn read(mut report: Report, neighbours: &dyn Neighbours) -> FlowFile {
         return broadway::import(report, neighbours);
     } else if has_extension(&report, bpel::EXTENSION) {
         return bpel::import(report, neighbours);
+    } else if has_extension(&report, nexus::EXTENSION) {
+        return nexus::import(report);
     }
     let root = parse(&mut report);
     from_document(root.as_ref(), report)
@@ -61,7 +65,8 @@ pub fn read(mut report: Report, neighbours: &dyn Neighbours) -> FlowFile {
 
 /// As [`read`], but `None` for YAML or JSON that holds something else.
 pub fn read_if_flow(mut report: Report, neighbours: &dyn Neighbours) -> Option<FlowFile> {
-    if has_extension(&report, broadway::EXTENSION) || has_extension(&report, bpel::EXTENSION) {
+    if [broadway::EXTENSION, bpel::EXTENSION, nexus::EXTENSION].iter().any(|own| has_extension(&report, own))
+    {
         return Some(read(report, neighbours));
     }
     // This spares parsing most data files, and decides for a malformed one.

@@ -12,7 +12,7 @@ use weir_value::{Text, text};
 use crate::files::{data_folders, has_extension, read_flow, unreadable};
 use crate::package::Place;
 use crate::stamp::Survey;
-use crate::{Apis, Package, Project, Version};
+use crate::{Apis, Entrances, Package, Project, Version};
 
 #[derive(Clone, Default)]
 pub struct Deployment {
@@ -26,6 +26,9 @@ pub struct Deployment {
     pub apis: Arc<Apis>,
     /// Whether the flows are those of another node, and not those on the disk.
     pub is_borrowed: bool,
+    /// If so, the reports are about them alone, and all else is as it was before.
+    pub has_broken_settings: bool,
+    pub(crate) entrances: Entrances,
     /// The files as they were just before they were read.
     pub(crate) survey: Survey,
 }
@@ -46,17 +49,26 @@ impl Deployment {
         let packaged =
             places.iter().filter(|place| !place.is_root).flat_map(|place| place.path.canonicalize());
         let project = project.apart_from(packaged.chain(data.clone()).collect());
-        let reports: Vec<_> = project.settings_report().into_iter().cloned().collect();
+        let reports = project.settings_reports().to_vec();
         if reports.iter().any(Report::has_errors) {
-            return Ok(Self { reports, survey, ..previous.cloned().unwrap_or_default() });
+            return Ok(Self {
+                reports,
+                survey,
+                has_broken_settings: true,
+                ..previous.cloned().unwrap_or_default()
+            });
         }
+        let (entrances, more_reports) = Entrances::of(&project, previous.map(|previous| &previous.entrances));
+        let made: Vec<_> = entrances.made_flows().cloned().collect();
         let mut deployment = Self {
             settings: project.settings().clone(),
             apis: Arc::clone(project.apis()),
+            entrances,
             survey,
             ..Self::default()
         };
-        deployment.note(reports);
+        deployment.note(reports.into_iter().chain(more_reports));
+        made.iter().for_each(|file| deployment.add(file, &project, previous));
         let root_is_package = places.iter().any(|place| place.is_root);
         for (id, namesakes) in project.flows() {
             let is_process = |file: &Arc<FlowFile>| {
@@ -67,7 +79,7 @@ impl Deployment {
                 [file] if file.flow.triggers.iter().any(|trigger| trigger.kind == TriggerKind::Soap) => {
                     deployment.note([report_unpackaged(file)]);
                 }
-                [file] => deployment.add(Arc::clone(file), &project, previous),
+                [file] => deployment.add(file, &project, previous),
                 several => deployment.note(several.iter().map(|file| report_namesake(id, file))),
             }
         }
@@ -133,13 +145,16 @@ impl Deployment {
             && self.reports.iter().zip(&other.reports).all(says_the_same)
     }
 
-    fn add(&mut self, file: Arc<FlowFile>, project: &Project, previous: Option<&Self>) {
-        let compiled = weir_engine::compile(file, project);
+    fn add(&mut self, file: &Arc<FlowFile>, project: &Project, previous: Option<&Self>) {
+        let compiled = project.compile_served(self.entrances.add_to(file));
         self.note(compiled.reports);
         if let Some(version) = compiled.program.map(Version::new) {
             let old = previous.and_then(|previous| previous.flows.get(version.flow_id()));
-            let version =
-                old.filter(|old| old.id() == version.id()).cloned().unwrap_or_else(|| Arc::new(version));
+            // Other files have a say in the triggers, and so those may change while the id does not.
+            let old = old.filter(|old| {
+                old.id() == version.id() && old.file().flow.triggers == version.file().flow.triggers
+            });
+            let version = old.cloned().unwrap_or_else(|| Arc::new(version));
             self.flows.insert(version.flow_id().clone(), version);
         }
     }

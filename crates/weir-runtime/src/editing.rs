@@ -159,7 +159,7 @@ impl Editor {
         let around = Around { file: &path, listings: &Listings::default() };
         let file = Arc::new(weir_import::read(report_of(&path, text), &around));
         let project = Project::open(self.root.clone())?.apart_from(self.data.clone());
-        let report = weir_engine::compile(Arc::clone(&file), &project).reports.swap_remove(0);
+        let report = project.compile_served(Arc::clone(&file)).reports.swap_remove(0);
         Ok(Checked { translation: translation(&file), file, report })
     }
 

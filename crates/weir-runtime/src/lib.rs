@@ -1,5 +1,6 @@
 //! Everything around the engine that touches the world: files, clocks and calls.
 
+mod access;
 mod apis;
 mod clock;
 mod deployment;
@@ -9,6 +10,7 @@ mod edition;
 mod files;
 mod host;
 mod neighbours;
+mod nexus;
 mod package;
 mod polling;
 mod project;
@@ -28,6 +30,7 @@ pub use host::{
     Answer, Host, Key, Launch, Launched, Link, Listener, Message, Notice, Policy, Record, Refusal, Standing,
     Tallies, Tally, Until, status_of,
 };
+pub use nexus::Entrances;
 pub use package::{Contents, Endpoint, Inlet, Package, Packages, Rejection, fault_of};
 pub use project::Project;
 pub use serving::{Reloader, Serving};

@@ -10,6 +10,7 @@ use weir_value::{Text, Value};
 
 use crate::apis::Apis;
 use crate::files::{SETTINGS_FILE, flow_files_outside, read_flow, read_source, unreadable};
+use crate::nexus::{self, Layout};
 
 /// The variable that picks one of the `environments` in `weir.yaml`.
 const ENVIRONMENT: &str = "WEIR_ENV";
@@ -18,8 +19,9 @@ const FLOWS_FOLDER: &str = "flows";
 pub struct Project {
     root: PathBuf,
     settings: Settings,
-    settings_report: Option<Report>,
     apis: Arc<Apis>,
+    settings_reports: Vec<Report>,
+    nexus: Option<Layout>,
     /// The real paths of folders that hold no flows.
     skipped: Vec<PathBuf>,
     /// By id. Read only when a flow calls another, since the folder may be large.
@@ -30,11 +32,11 @@ pub struct Project {
 
 impl Project {
     /// The root of the project that `folder` belongs to: the nearest folder, from there upwards, that has
-    /// `weir.yaml` or is named `flows`; failing that, `folder` itself.
+    /// `weir.yaml` or Nexus's settings, or is named `flows`; failing that, `folder` itself.
     pub fn root_of(folder: &Path) -> io::Result<PathBuf> {
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         let real = folder.canonicalize()?;
-        let has_settings = |folder: &Path| folder.join(SETTINGS_FILE).is_file();
+        let has_settings = |folder: &Path| folder.join(SETTINGS_FILE).is_file() || nexus::is_project(folder);
         // A `flows` folder beside a `weir.yaml` is part of that project.
         let is_root = |folder: &&Path| {
             has_settings(folder)
@@ -52,10 +54,32 @@ impl Project {
         let environment = std::env::var(ENVIRONMENT).ok().filter(|name| !name.is_empty());
         let readable = settings_report.as_mut().filter(|report| !report.has_errors());
         let settings = readable.map(|report| Settings::parse(report, environment.as_deref()));
-        let settings = settings.unwrap_or_default();
+        let mut settings = settings.unwrap_or_default();
         let apis = settings_report.as_mut().map(|report| Apis::read(&root, &settings, report));
-        let (apis, (skipped, flows, by_path)) = (Arc::new(apis.unwrap_or_default()), Default::default());
-        Ok(Self { root, settings, settings_report, apis, skipped, flows, by_path })
+        let (apis, mut settings_reports) =
+            (Arc::new(apis.unwrap_or_default()), Vec::from_iter(settings_report));
+        let nexus =
+            nexus::is_project(&root).then(|| Layout::read(&root, &mut settings, &mut settings_reports));
+        let (skipped, flows, by_path) = Default::default();
+        Ok(Self { root, settings, settings_reports, apis, nexus, skipped, flows, by_path })
+    }
+
+    /// Whether the file at `path` is about a whole project, and holds no flow.
+    pub fn is_settings_file(path: &Path) -> bool {
+        let is_in_nexus = || {
+            path.parent()
+                .and_then(|folder| Self::root_of(folder).ok())
+                .is_some_and(|root| nexus::is_project(&root))
+        };
+        path.is_file() && (path.ends_with(SETTINGS_FILE) || (nexus::is_settings_file(path) && is_in_nexus()))
+    }
+
+    pub(crate) fn nexus(&self) -> Option<&Layout> {
+        self.nexus.as_ref()
+    }
+
+    pub(crate) fn flows_folder(&self) -> &Path {
+        self.nexus().and_then(|layout| layout.flows.as_ref()).unwrap_or(&self.root)
     }
 
     /// Looks for no flows in the folders that have these real paths.
@@ -63,9 +87,9 @@ impl Project {
         Self { skipped, ..self }
     }
 
-    /// What is wrong with `weir.yaml`, if there is one.
-    pub fn settings_report(&self) -> Option<&Report> {
-        self.settings_report.as_ref()
+    /// What is wrong with `weir.yaml`, and with the files that take its place.
+    pub fn settings_reports(&self) -> &[Report] {
+        &self.settings_reports
     }
 
     pub fn root(&self) -> &Path {
@@ -111,7 +135,7 @@ impl Project {
     pub(crate) fn flows(&self) -> &BTreeMap<Text, Vec<Arc<FlowFile>>> {
         self.flows.get_or_init(|| {
             let mut flows = BTreeMap::<_, Vec<_>>::new();
-            for (path, file) in flow_files_outside(&self.root, &self.skipped) {
+            for (path, file) in flow_files_outside(self.flows_folder(), &self.skipped) {
                 let file = file.unwrap_or_else(|error| unreadable(&path, &error));
                 flows.entry(file.id()).or_default().push(Arc::new(file));
             }

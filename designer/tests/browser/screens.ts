@@ -46,7 +46,7 @@ export async function tour(designer: Designer, look: (screen: string) => Promise
   await look("picker");
   await page.keyboard.press("Escape");
 
-  await designer.open("onboarding.yaml");
+  await designer.open("hiring.yaml");
   await designer.run({ name: "Asha", verification: "failure" }, "Failed");
   await designer.select("Decide");
   await look("states");

@@ -39,7 +39,7 @@ test("a stage is as tall as its children together", () => {
 });
 
 test("states of one rank stand in the order of the text", () => {
-  const states = boxesOf(sources["onboarding.yaml"])
+  const states = boxesOf(sources["hiring.yaml"])
     .filter(({ part }) => part.kind === "state")
     .slice(1);
   expect(states.toSorted((one, other) => one.x - other.x).map(({ part }) => part.name)).toEqual([

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use clap::Args;
 use weir_cases::Suite;
 use weir_model::{FlowFile, Report, RouteOwners, Severity, case};
-use weir_runtime::{Package, Project};
+use weir_runtime::{Entrances, Package, Project};
 
 use super::{Stop, count, root_of};
 use crate::render;
@@ -50,7 +50,7 @@ impl Check {
                 weir_runtime::case_files(path).for_each(|path| checker.check_cases(&path));
             } else if case::tested_stem(path).is_some() {
                 checker.check_cases(path);
-            } else if path.ends_with(weir_runtime::SETTINGS_FILE) && path.is_file() {
+            } else if Project::is_settings_file(path) {
                 checker.check_settings(path);
             } else if super::is_zip(path) {
                 checker.check_package(path);
@@ -76,7 +76,7 @@ impl Checker {
     }
 
     fn check_flow(&mut self, path: &Path, file: Arc<FlowFile>) -> std::io::Result<()> {
-        let compiled = weir_engine::compile(Arc::clone(&file), self.project_of(path)?);
+        let compiled = self.project_of(path)?.compile_served(Arc::clone(&file));
         for report in &compiled.reports {
             self.tally.flows += usize::from(self.tally.show(report));
         }
@@ -128,7 +128,12 @@ impl Checker {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let project = Project::open(new.key().clone())?;
-                if let Some(report) = project.settings_report() {
+                let (entrances, reports) = Entrances::of(&project, None);
+                let made =
+                    entrances.made_flows().flat_map(|file| project.compile_served(Arc::clone(file)).reports);
+                for report in
+                    project.settings_reports().iter().chain(&reports).chain(&made.collect::<Vec<_>>())
+                {
                     self.tally.show(report);
                 }
                 new.insert(project)

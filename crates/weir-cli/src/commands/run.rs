@@ -140,8 +140,8 @@ impl Run {
             false => find_by_id(project, &self.flow.to_string_lossy())?,
         };
         let compiled = weir_engine::compile(file, project);
-        project.settings_report().into_iter().chain(&compiled.reports).for_each(render::report);
-        let are_settings_sound = !project.settings_report().is_some_and(Report::has_errors);
+        project.settings_reports().iter().chain(&compiled.reports).for_each(render::report);
+        let are_settings_sound = !project.settings_reports().iter().any(Report::has_errors);
         compiled.program.filter(|_| are_settings_sound).ok_or(Stop::Refused(None))
     }
 }

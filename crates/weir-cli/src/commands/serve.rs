@@ -4,8 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use weir_model::Report;
-use weir_runtime::{Deployment, SETTINGS_FILE};
+use weir_runtime::Deployment;
 use weir_server::{DESIGNER_PATH, Home, Server, Setup, TOKEN_VARIABLE};
 
 use super::Stop;
@@ -37,11 +36,8 @@ impl Serve {
         let store = super::store_location(store)?;
         let deployment = root.read_dir().and_then(|_| Deployment::load(&root, None));
         let deployment = deployment.map_err(Stop::cannot("open the folder", &root))?;
-        let is_of_settings = |report: &&Report| PathBuf::from(&*report.source.name).ends_with(SETTINGS_FILE);
-        if let Some(report) =
-            deployment.reports.iter().filter(is_of_settings).find(|found| found.has_errors())
-        {
-            render::report(report);
+        if deployment.has_broken_settings {
+            deployment.reports.iter().for_each(render::report);
             return Err(Stop::Refused(None));
         }
         let token = match std::env::var_os(TOKEN_VARIABLE) {

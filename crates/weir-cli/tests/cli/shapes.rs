@@ -19,9 +19,9 @@ fn run(example: &str, input: &str) -> (Ended, String) {
 }
 
 #[test]
-fn onboarding_approves_rejects_or_takes_the_default_way() {
+fn hiring_approves_rejects_or_takes_the_default_way() {
     let decide = |verification| {
-        run("onboarding.yaml", &format!(r#"{{"name": "Asha", "verification": "{verification}"}}"#)).0
+        run("hiring.yaml", &format!(r#"{{"name": "Asha", "verification": "{verification}"}}"#)).0
     };
     assert_eq!(decide("success").output(), r#"{"status":"Asha starts on Monday"}"#);
     decide("failure").assert_error(1, "error[rejected]: the documents of Asha did not pass");

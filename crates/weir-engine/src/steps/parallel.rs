@@ -25,9 +25,10 @@ impl Parallel {
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, parallel: &step::Parallel) -> Self {
         compiler.links.open(&parallel.links);
         let (branches, links_leaving) = compiler.with_links_leaving(|compiler| {
-            let branches = compiler.side_by_side(parallel.steps.iter().enumerate(), |compiler, (position, step)| {
-                compiler.step(format_args!("steps[{position}]"), step)
-            });
+            let branches = compiler
+                .side_by_side(parallel.steps.iter().enumerate(), |compiler, (position, step)| {
+                    compiler.step(format_args!("steps[{position}]"), step)
+                });
             compiler.links.close(&mut compiler.report);
             branches
         });

@@ -116,8 +116,7 @@ impl Tester {
         let (project, world) =
             project_of(&mut self.projects, path).map_err(Stop::cannot("open the project of", path))?;
         let suite = Suite::open(path, project).map_err(Stop::cannot("read", path))?;
-        let reports =
-            || project.settings_report().into_iter().chain(&suite.flow_reports).chain([&suite.report]);
+        let reports = || project.settings_reports().iter().chain(&suite.flow_reports).chain([&suite.report]);
         // A flow's warnings are for `weir check` to show.
         let worth_showing =
             reports().filter(|report| report.has_errors() || report.source == suite.report.source);

@@ -12,6 +12,7 @@ mod far_folders;
 mod inspection;
 mod limits;
 mod mail;
+mod nexus;
 mod openapi;
 mod operation;
 mod routes;

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::{Request, Served, eventually, text};
+use super::{Request, Served, eventually, serve, text};
 use crate::folder::{Folder, repository};
 
 const FLOW: &str = r#"
@@ -42,15 +42,6 @@ pub(crate) fn signed(request: Request, secret: &str, id: &str, time: u64, json: 
     let signature = mac.chain_update(format!("{id}.{time}.{json}")).finalize().into_bytes();
     let request = request.header("webhook-id", id).header("webhook-timestamp", &time.to_string());
     request.header("webhook-signature", &format!("v1,{}", BASE64_STANDARD.encode(signature))).json(json)
-}
-
-/// Neither in the log nor in the store.
-#[track_caller]
-fn assert_nowhere(served: &Served, secret: &str) {
-    let kept = fs::read_dir(served.folder.path(".weir")).unwrap().map(|entry| entry.unwrap().path());
-    for path in kept.chain([served.folder.path(".log")]).filter(|path| path.is_file()) {
-        assert!(!String::from_utf8_lossy(&fs::read(&path).unwrap()).contains(secret), "{secret} in {path:?}");
-    }
 }
 
 /// The first two are their makers' published examples, and Stripe's library has made the third.
@@ -95,7 +86,7 @@ fn a_signature_fits_only_its_own_body_and_headers() {
     for (keys, headers, body) in cases {
         let served = serving(keys);
         assert_eq!(text(&hook(&served, headers, body).send().expect(200), "request.body"), body);
-        assert_nowhere(&served, &headers[0].1[headers[0].1.len() - 30..]);
+        served.assert_keeps_secret(&headers[0].1[headers[0].1.len() - 30..]);
 
         hook(&served, headers, &format!("{body}\n")).send().assert_problem(401, "does not fit");
         for (position, &(name, value)) in headers.iter().enumerate() {
@@ -145,7 +136,8 @@ fn a_credential_opens_its_route_and_nothing_else_and_is_kept_nowhere() {
         }),
     ];
     for (keys, carry) in cases {
-        let served = serving(&format!("{keys}, secret: [the-older-one, {SECRET}]"));
+        let folder = project(&format!("type: webhook, {keys}, secret: [the-older-one, {{env: SECRET}}]"));
+        let served = Served::by(serve(&folder).env("SECRET", SECRET), folder);
         let send = |method, path, secret| {
             let (query, header, value) = carry(secret);
             let request = served.anonymous(method, &format!("{path}?a=1{query}")).header(header, &value);
@@ -159,8 +151,8 @@ fn a_credential_opens_its_route_and_nothing_else_and_is_kept_nowhere() {
         for path in ["/api/v1/runs", "/api/v1/unknown", "/metrics", "/soap/any/Thing"] {
             send("GET", path, SECRET).assert_problem(401, "the server's token");
         }
-        assert_nowhere(&served, SECRET);
-        assert_nowhere(&served, &basic(SECRET)[6..]);
+        served.assert_keeps_secret(SECRET);
+        served.assert_keeps_secret(&basic(SECRET)[6..]);
     }
 }
 
@@ -232,4 +224,15 @@ fn mistakes_in_a_connection_are_found_before_it_is_used() {
         ended.assert_error(2, message);
         assert!(ended.stdout.contains(" 1 error,"), "{ended:#?}");
     }
+}
+
+#[test]
+fn a_trigger_cannot_name_a_connection_that_is_unknown_or_checks_nobody() {
+    project("type: sql, url: 'sqlite::memory:'")
+        .weir(&["check"])
+        .assert_error(2, "`caller` cannot check a caller");
+    let misspelt = Folder::with_flow(FLOW)
+        .with("weir.yaml", "connections: {callers: {type: webhook, scheme: bearer, secret: a}}");
+    misspelt.weir(&["check"]).assert_error(2, "did you mean `callers`?");
+    Served::start(misspelt).post("/hook", "{}").assert_problem(404, "nothing is served");
 }

@@ -1,5 +1,5 @@
-# weir run examples/onboarding.yaml --input '{"name": "Asha", "verification": "success"}'
-name: Onboarding
+# weir run examples/hiring.yaml --input '{"name": "Asha", "verification": "success"}'
+name: Hiring
 description: Decides on a new colleague by how the check of their documents went.
 
 pipeline:
