@@ -42,6 +42,18 @@ impl Folder {
         Self::new().with("flow.yaml", flow)
     }
 
+    /// A copy of a project in `examples`, with an environment `test` that has the keys `changes`.
+    pub(crate) fn example(name: &str, changes: &str) -> Self {
+        let paths =
+            fs::read_dir(repository("examples").join(name)).unwrap().map(|entry| entry.unwrap().path());
+        let copy = |folder: Self, path: PathBuf| {
+            folder.with(path.file_name().unwrap().to_str().unwrap(), fs::read(&path).unwrap())
+        };
+        let folder = paths.filter(|path| path.is_file()).fold(Self::new(), copy);
+        let settings = format!("{}\nenvironments: {{test: {{{changes}}}}}", folder.read("weir.yaml"));
+        folder.with("weir.yaml", settings)
+    }
+
     pub(crate) fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -15,6 +15,21 @@ steps:
   - {type: invoke, service: system.mail:Send, input: {connection: mail, to: "${to}", subject: second}}
 "#;
 
+/// The keys of a connection to the test's mail server.
+pub(super) fn server() -> String {
+    let port = address("SMTP").port();
+    format!("{{host: 127.0.0.1, port: {port}, username: weir, password: {{env: WEIR_TEST_PASSWORD}}}}")
+}
+
+/// The subject and the text of each, newest first.
+pub(super) fn sent_to(recipient: &str) -> Vec<(String, String)> {
+    let get =
+        |target: String| Request::new(&address("MAILBOX").to_string(), "GET", &target).send().expect(200);
+    let ids = super::column(&get(format!("/api/v1/search?query=to:{recipient}")), "messages", "ID");
+    let mails = ids.iter().map(|id| get(format!("/api/v1/message/{id}")));
+    mails.map(|mail| (text(&mail, "Subject"), text(&mail, "Text"))).collect()
+}
+
 #[test]
 #[ignore = "needs Mailpit: run .ci/servers"]
 fn a_mail_keeps_its_id_and_its_digits_across_a_kill_and_the_password_is_kept_nowhere() {

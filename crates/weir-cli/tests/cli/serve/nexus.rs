@@ -112,7 +112,7 @@ fn a_project_with_adapters_routes_and_schedules_runs_unchanged() {
 #[test]
 #[ignore = "needs PostgreSQL and MariaDB: run .ci/servers"]
 fn the_dsns_of_gos_drivers_reach_their_servers() {
-    let (postgres, mysql) = (weir_testbed::Postgres::create(), weir_testbed::MySql::create());
+    let (postgres, mysql) = (weir_testbed::Postgres::create(), weir_testbed::Mysql::create());
     let (password, address) = (weir_testbed::setting("PASSWORD"), weir_testbed::address);
     let port = address("POSTGRES").port();
     for (driver, dsn) in [
