@@ -36,6 +36,7 @@ pub use source::{Source, Span, Spanned};
 pub use step::Step;
 pub use tagged::{Tag, Variant, Variants};
 pub use trigger::{
-    Access, Auth, Intake, Missed, Overflow, Respond, RouteClash, RouteOwners, Schedule, Trigger, TriggerKind,
+    Access, Intake, Missed, Overflow, Respond, RouteClash, RouteOwners, Schedule, Trigger, TriggerAuth,
+    TriggerKind,
 };
 pub use types::{Declared, Type};

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use weir_engine::{Compiled, Program};
+use weir_model::connection::Auth;
 use weir_model::{Access, Code, Connection, FlowFile, Report, Trigger};
 use weir_value::text;
 
@@ -37,6 +38,8 @@ impl Project {
                 let connections = &self.settings().connections;
                 match connections.iter().find(|(known, _)| known.value == name.value) {
                     Some((_, Connection::Webhook(_) | Connection::Unreadable)) => {}
+                    Some((_, Connection::Http(http)))
+                        if !matches!(http.auth, None | Some(Auth::OAuth2(_))) => {}
                     Some(_) => {
                         report
                             .add(
@@ -44,7 +47,7 @@ impl Project {
                                 name.span,
                                 text!("the connection `{name}` cannot check a caller"),
                             )
-                            .hint("name one of type `webhook`");
+                            .hint("name one of type `webhook`, or of type `http` with a basic, bearer or apiKey `auth`");
                     }
                     None => {
                         let message = text!("weir.yaml has no connection named `{name}`");

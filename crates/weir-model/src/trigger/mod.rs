@@ -7,7 +7,7 @@ mod schedule;
 
 pub(crate) use check::check;
 pub use folder::Intake;
-pub use route::{Access, Auth, RouteClash, RouteOwners};
+pub use route::{Access, RouteClash, RouteOwners, TriggerAuth};
 pub use schedule::Schedule;
 use weir_value::{Object, Text};
 

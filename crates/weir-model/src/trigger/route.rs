@@ -32,7 +32,7 @@ const PARAMETERS: usize = 20;
 const PUBLIC: &str = "none";
 
 record! {
-    pub struct Auth {
+    pub struct TriggerAuth {
         /// The connection that has the caller's secret.
         required "connection" => connection: Name,
     }
@@ -148,7 +148,7 @@ pub(super) fn check(trigger: &Trigger, signature: &Signature, report: &mut Repor
 
 pub(super) fn check_auth(trigger: &Trigger, report: &mut Report) {
     match trigger.auth.as_ref().filter(|auth| !auth.is_null() && !trigger.is_public()) {
-        Some(auth) if auth.entries().is_some() => _ = Auth::read(auth, report),
+        Some(auth) if auth.entries().is_some() => _ = TriggerAuth::read(auth, report),
         Some(auth) => {
             auth.refuse("`none`, `{connection: NAME}`, or no `auth` for the server's token", report)
         }

@@ -4,7 +4,7 @@ mod opening;
 mod secrets;
 mod vault;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -65,8 +65,11 @@ pub struct Connections {
 struct Slot {
     declared: Connection,
     project: PathBuf,
-    opened: Mutex<Option<(Arc<dyn Any + Send + Sync>, SecretFiles)>>,
+    /// By the type of connector, since an HTTP connection may serve both calls and callers.
+    opened: Mutex<BTreeMap<TypeId, Opened>>,
 }
+
+type Opened = (Arc<dyn Any + Send + Sync>, SecretFiles);
 
 impl Connections {
     /// Replaces them all. One that is declared as before stays open, and calls under way keep the old one.
@@ -95,6 +98,10 @@ impl Connections {
         self.slot(name).map(|slot| slot.declared.clone())
     }
 
+    pub(crate) fn is_declared_as<D: Variant<Connection>>(&self, name: &str) -> bool {
+        self.slot(name).is_ok_and(|slot| D::of(&slot.declared).is_some())
+    }
+
     pub fn get<C: Connector>(&self, name: &str) -> Result<Arc<Connected<C>>> {
         let slot = self.slot(name)?;
         let declared = C::Declared::of(&slot.declared).ok_or_else(|| {
@@ -102,19 +109,19 @@ impl Connections {
             Fault::input(text!("the connection `{name}` is of type {found}, not {wanted}"))
         })?;
         let mut opened = lock(&slot.opened);
-        if let Some((open, files)) = &mut *opened
+        if let Some((open, files)) = opened.get_mut(&TypeId::of::<C>())
             && !files.have_changed()
             && let Ok(open) = Arc::clone(open).downcast()
         {
             return Ok(open);
         }
-        *opened = None;
+        opened.remove(&TypeId::of::<C>());
         let secrets = Arc::new(Secrets::default());
         let mut opening = Opening::new(&slot.project, &secrets, self.keeper.get());
         let connector = C::open(declared, &mut opening).map_err(|fault| blame(name, &secrets, fault))?;
         let files = opening.into_files();
         let open = Arc::new(Connected { name: name.into(), secrets, connector });
-        *opened = Some((Arc::clone(&open) as _, files));
+        opened.insert(TypeId::of::<C>(), (Arc::clone(&open) as _, files));
         Ok(open)
     }
 

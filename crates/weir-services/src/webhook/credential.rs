@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::{AUTHORIZATION, HeaderMap};
 use sha2::{Digest, Sha256};
 use subtle::{Choice, ConstantTimeEq};
+use weir_model::Name;
 use weir_value::{Text, text};
 
 use super::Verdict;
@@ -19,6 +20,15 @@ pub enum Carrier {
     Query(Text),
 }
 
+impl Carrier {
+    pub(super) fn of_key(header: &Option<Name>, query: &Option<Name>) -> Self {
+        match query {
+            Some(parameter) => Self::Query(parameter.value.clone()),
+            None => Self::Header(header.as_ref().map_or("X-API-Key", |name| name).into()),
+        }
+    }
+}
+
 pub struct Credential {
     pub carrier: Carrier,
     /// Digests, so that the time of a comparison does not even tell a length.
@@ -26,7 +36,7 @@ pub struct Credential {
 }
 
 impl Credential {
-    pub fn new(carrier: Carrier, secrets: &[Text]) -> Self {
+    pub(super) fn new(carrier: Carrier, secrets: &[Text]) -> Self {
         let digest = |secret: &Text| match &carrier {
             Carrier::Basic(user) => Sha256::digest(format!("{user}:{secret}")).into(),
             _ => Sha256::digest(secret.as_bytes()).into(),

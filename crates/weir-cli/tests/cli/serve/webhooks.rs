@@ -127,16 +127,22 @@ fn a_credential_opens_its_route_and_nothing_else_and_is_kept_nowhere() {
     fn basic(secret: &str) -> String {
         format!("Basic {}", BASE64_STANDARD.encode(format!("ada:{secret}")))
     }
-    let cases: [(&str, Carry); 4] = [
-        ("scheme: bearer", |secret| (String::new(), "Authorization", format!("bearer {secret}"))),
-        ("scheme: basic, username: ada", |secret| (String::new(), "Authorization", basic(secret))),
-        ("scheme: apiKey, header: X-Pass", |secret| (String::new(), "x-pass", secret.into())),
-        ("scheme: apiKey, query: pass", |secret| {
-            (format!("&pass={secret}"), "X-Original-Uri", secret.into())
-        }),
-    ];
-    for (keys, carry) in cases {
-        let folder = project(&format!("type: webhook, {keys}, secret: [the-older-one, {{env: SECRET}}]"));
+    let bearer: Carry = |secret| (String::new(), "Authorization", format!("bearer {secret}"));
+    let login: Carry = |secret| (String::new(), "Authorization", basic(secret));
+    let in_header: Carry = |secret| (String::new(), "x-pass", secret.into());
+    let in_query: Carry = |secret| (format!("&pass={secret}"), "X-Original-Uri", secret.into());
+    let webhook = |keys| format!("type: webhook, {keys}, secret: [{{env: SECRET}}, the-newer-one]");
+    let http = |keys| format!("type: http, baseUrl: 'http://127.0.0.1:1', auth: {{{keys}: {{env: SECRET}}}}");
+    for (connection, carry) in [
+        (webhook("scheme: bearer"), bearer),
+        (webhook("scheme: basic, username: ada"), login),
+        (webhook("scheme: apiKey, header: X-Pass"), in_header),
+        (webhook("scheme: apiKey, query: pass"), in_query),
+        (http("type: bearer, token"), bearer),
+        (http("type: basic, username: ada, password"), login),
+        (http("type: apiKey, header: X-Pass, key"), in_header),
+    ] {
+        let folder = project(&connection);
         let served = Served::by(serve(&folder).env("SECRET", SECRET), folder);
         let send = |method, path, secret| {
             let (query, header, value) = carry(secret);
@@ -144,7 +150,10 @@ fn a_credential_opens_its_route_and_nothing_else_and_is_kept_nowhere() {
             request.json(&format!(r#"{{"echo": "{secret}"}}"#)).send()
         };
         assert_eq!(text(&send("POST", "/hook", SECRET).expect(200), "a"), "1");
-        send("POST", "/hook", "the-older-one").expect(200);
+        assert_eq!(
+            send("POST", "/hook", "the-newer-one").status == 200,
+            connection.contains("the-newer-one")
+        );
         for wrong in ["", "correct-horse", super::TOKEN] {
             send("POST", "/hook", wrong).assert_problem(401, "this route's");
         }

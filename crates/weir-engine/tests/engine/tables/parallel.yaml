@@ -50,13 +50,13 @@ with `finish` the others end first, and then all that they did is undone:
         - {call: c, takes: 10, fail: first}
         - {call: d, takes: 5, undo: [{call: not d}]}
   does: [a, b, c, d, not a@30, not d@30]
-  error: first
+  fails: first
 
 with `finish` a timeout still stops them all:
   steps:
     - {type: parallel, onFailure: finish, timeout: 20, steps: [{call: a, takes: 1h}, {call: b, takes: 10, fail: down}]}
   does: [a, b, stop a@20]
-  error: timeout
+  fails: timeout
 
 a sibling that is stopped before it could act is traced all the same:
   steps:
