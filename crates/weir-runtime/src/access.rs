@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use weir_engine::{Compiled, Program};
-use weir_model::connection::Auth;
+use weir_model::connection::http::Auth;
 use weir_model::{Access, Code, Connection, FlowFile, Report, Trigger};
 use weir_value::text;
 

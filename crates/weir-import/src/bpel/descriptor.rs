@@ -6,6 +6,7 @@ use weir_xml::{ErrorKind, Name, Node, Xml, trim};
 
 use super::definitions::Files;
 use super::element::{Element, Rules, span};
+use super::translator::{literal, mapping};
 
 pub const FILE: &str = "deploy.xml";
 
@@ -15,6 +16,8 @@ const NAMESPACES: [&str; 2] =
 const FOLDERS: [&str; 4] = ["", "../", "../../", "../../../"];
 /// The `property` that opens a process's endpoints, with the value `none`.
 const AUTH: &str = "weir.auth";
+/// The one that names the connection of their callers.
+const CALLER: &str = "weir.connection";
 
 /// The default is for a process that has none.
 #[derive(Default)]
@@ -23,7 +26,8 @@ pub(super) struct Descriptor {
     pub folder: Option<&'static str>,
     pub is_inactive: bool,
     pub is_retired: bool,
-    pub is_public: bool,
+    /// As its triggers have it.
+    pub auth: Option<weir_model::Node>,
     pub provided: Vec<Binding>,
     pub invoked: Vec<Binding>,
 }
@@ -91,12 +95,16 @@ impl Descriptor {
                 report.add(Code::Suspicious, span(process), message).suggest(partner_link, &links);
             }
         }
-        let opens = |property: Node<'_>| property.word("name") == AUTH && trim(&property.text()) == "none";
+        let property = |name| {
+            let found = entry.named(namespace, "property").find(|property| property.word("name") == name)?;
+            Some(Text::from(trim(&found.text())))
+        };
+        let caller = property(CALLER).map(|name| mapping([("connection", literal(name))]));
         Ok(Self {
             folder: Some(folder),
             is_inactive: says("active", ["false", "0"]),
             is_retired: says("retired", ["true", "1"]),
-            is_public: entry.named(namespace, "property").any(opens),
+            auth: caller.or(property(AUTH).filter(|auth| auth == "none").map(literal)),
             provided,
             invoked,
         })

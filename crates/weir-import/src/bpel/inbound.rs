@@ -12,7 +12,7 @@ use super::correlation::{Correlation, Initiate, VIOLATION};
 use super::element::{Element, Rules, around, is_activity};
 use super::message::{Contents, together};
 use super::scope::Parts;
-use super::translator::{Translator, assigning_any, entries, literal, name, spliced, step};
+use super::translator::{Translator, assigning_any, entries, name, spliced, step};
 use super::variables::Type;
 use crate::write::member;
 
@@ -279,7 +279,7 @@ impl<'a> Translator<'a, '_> {
             let (start, text) = (*starts && !descriptor.is_retired, |text: &str| Some(name(text, *node)));
             let trigger = |port: &&Port| Trigger {
                 kind: TriggerKind::Soap,
-                auth: descriptor.is_public.then(|| literal("none")),
+                auth: descriptor.auth.clone(),
                 wsdl: text(self.definitions.file_of(port)),
                 service: text(&port.service.local),
                 port: text(&port.name),

@@ -91,12 +91,10 @@ fn route(mut keys: Keys<'_>, base: &str, outer: Protection, report: &mut Report)
     let whole = text!("/{}", parts.join("/").trim_matches('/'));
     let members =
         [("type", word("http", span)), ("method", method.write()), ("path", word(&whole, path.span))];
+    // Nexus has no optional input, so its flows read such fields without declaring them.
+    let access = [("undeclared", Node { content: Content::Bool(!is_none(&auth)), span }), ("auth", auth)];
     let name = name.unwrap_or_else(|| Name::new(text!("{method} {whole}"), span));
-    Some(Entrance {
-        name,
-        target: target?,
-        trigger: mapping(members.into_iter().chain([("auth", auth)]), span),
-    })
+    Some(Entrance { name, target: target?, trigger: mapping(members.into_iter().chain(access), span) })
 }
 
 /// `config/scheduler.yaml`

@@ -9,7 +9,7 @@ impl TriggerKind {
     /// The key that it cannot do without, and its other keys.
     fn keys(self) -> (&'static str, &'static [&'static str]) {
         match self {
-            Self::Http => ("path", &["method", "auth", "respond", "idempotencyKey"]),
+            Self::Http => ("path", &["method", "auth", "undeclared", "respond", "idempotencyKey"]),
             Self::Cron => ("schedule", &["zone", "missed", "input"]),
             Self::Interval => ("every", &["missed", "input"]),
             Self::Folder => ("path", &["connection", "pattern", "marker", "stableFor", "every", "input"]),

@@ -25,6 +25,8 @@ record! {
         /// `http`, `soap`: `none` opens the route to all, and `{connection: NAME}` to
         /// [those who prove that they are that](webhooks.md). Default: the server's token is needed.
         optional "auth" => auth: Option<Node>,
+        /// `http`: whether fields that the flow's input does not declare get in too. Not with `auth: none`.
+        optional "undeclared" => takes_undeclared: bool,
         /// `http`: `accepted` answers as soon as the run is recorded.
         optional "respond" => respond: Respond,
         /// `http`: requests for which this is the same make one run.

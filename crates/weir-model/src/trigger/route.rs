@@ -142,6 +142,13 @@ pub(super) fn check(trigger: &Trigger, signature: &Signature, report: &mut Repor
     }
     if let Some(auth) = trigger.auth.as_ref().filter(|_| trigger.is_public()) {
         check_public(auth, signature, report);
+        if trigger.takes_undeclared {
+            report.add(
+                Code::Conflict,
+                auth.span,
+                "a route that anyone may call cannot take `undeclared` fields",
+            );
+        }
     }
     check_auth(trigger, report);
 }

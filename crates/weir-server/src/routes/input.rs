@@ -17,9 +17,12 @@ use crate::response::JSON;
 /// The name under which a body that has no fields arrives.
 pub(super) const BODY: &str = "body";
 
-/// What a flow declares as its input, if it does.
 #[derive(Clone, Copy)]
-pub(super) struct Wanted<'f>(pub Option<&'f Entries<Declared>>);
+pub(super) struct Wanted<'f> {
+    /// The flow's input, if it declares any.
+    pub declared: Option<&'f Entries<Declared>>,
+    pub takes_undeclared: bool,
+}
 
 impl Wanted<'_> {
     /// The query, then the body's fields over it, then the path's parameters over both.
@@ -46,8 +49,9 @@ impl Wanted<'_> {
 
     /// `None` for a name that does not get in.
     pub(super) fn kind_of(self, name: &str) -> Option<Type> {
-        let Some(declared) = self.0 else { return Some(Type::Any) };
-        declared.iter().find(|(known, _)| known.value == name).map(|(_, declared)| declared.kind)
+        let Some(declared) = self.declared else { return Some(Type::Any) };
+        let kind = declared.iter().find(|(known, _)| known.value == name).map(|(_, declared)| declared.kind);
+        kind.or(self.takes_undeclared.then_some(Type::Any))
     }
 
     fn body_fields(self, head: &Parts, body: &[u8]) -> Result<Object> {

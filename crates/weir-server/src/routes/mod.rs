@@ -43,7 +43,10 @@ impl Route {
     }
 
     fn wanted(&self) -> Wanted<'_> {
-        Wanted(self.version.file().flow.pipeline.input.as_ref())
+        Wanted {
+            declared: self.version.file().flow.pipeline.input.as_ref(),
+            takes_undeclared: self.trigger().takes_undeclared,
+        }
     }
 
     pub(crate) fn method(&self) -> Method {

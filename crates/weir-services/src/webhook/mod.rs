@@ -5,7 +5,8 @@ mod signature;
 
 use std::sync::Arc;
 
-use weir_model::connection::{Auth, Http, Webhook, WebhookScheme};
+use weir_model::connection::http::Auth;
+use weir_model::connection::{Http, Webhook, WebhookScheme};
 use weir_value::{Fault, Result, Text};
 
 pub use self::credential::{Carrier, Credential};

@@ -91,3 +91,16 @@ fn endpoints_want_the_token_unless_they_are_opened() {
     served.weir(&["deploy", "--remove", "open"]).output();
     assert_eq!(served.weir(&["deploy"]).output().lines().count(), 4);
 }
+
+#[test]
+fn a_process_may_name_the_connection_of_its_callers() {
+    let settings = "connections: {partner: {type: webhook, scheme: apiKey, secret: the-key}}";
+    let served = Served::start(Folder::new().with("weir.yaml", settings));
+    for (name, status) in [("partner", 200), ("missing", 503)] {
+        let property = format!(r#"<property name="weir.connection">{name}</property>"#);
+        served.upload(name, &marked("x").described(&property)).expect(201);
+        let request = served.message(name, "ask 1");
+        assert_eq!(request.send().status, status.max(401));
+        assert_eq!(request.header("X-API-Key", "the-key").send().status, status);
+    }
+}

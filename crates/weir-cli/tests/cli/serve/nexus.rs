@@ -39,7 +39,7 @@ name: LookUp
 namespace: books
 pipeline:
   input: {word: string}
-  output: {id: int, results: array}
+  output: {id: int, results: array, reader: string}
 steps:
   - {type: invoke, service: "books:Find"}
 "#;
@@ -91,10 +91,13 @@ fn a_project_with_adapters_routes_and_schedules_runs_unchanged() {
     let served = Served::start(folder);
     served.post("/api/v1/books", r#"{"id": 2, "title": "The gift horse"}"#).expect(200);
     let found = eventually("a tick", || {
-        Some(served.get("/api/v1/books/about/gift").expect(200))
+        Some(served.get("/api/v1/books/about/gift?reader=Ada").expect(200))
             .filter(|found| column(found, "results", "id").len() > 1)
     });
-    assert_eq!([text(&found, "id"), text(&found, "results.1.title")], ["2", "A gift"]);
+    assert_eq!(
+        [text(&found, "id"), text(&found, "results.1.title"), text(&found, "reader")],
+        ["2", "A gift", "Ada"]
+    );
     served.await_log("still here");
     let stranger =
         served.anonymous("GET", "/api/v1/books/about/gift").header("Origin", "https://a.example").send();

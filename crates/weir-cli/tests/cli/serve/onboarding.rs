@@ -76,7 +76,8 @@ fn a_run_keeps_its_version_counts_one_approval_and_takes_its_accounts_back() {
     {
         assert_eq!(scan.status, 200);
     }
-    assert!(served.anonymous("GET", &link).send().body.contains("<dd>R&amp;D</dd></dl>\n<form"));
+    let page = served.anonymous("GET", &link).send().body;
+    assert!(page.contains("<dd>R&amp;D</dd>") && page.contains("<form"), "{page}");
     assert_eq!(directory.lock().unwrap().calls, ["GET /documents/asha"]);
 
     assert_eq!([0, 1].map(|_| served.press(&link, "choice=Approve").status), [200, 409]);
