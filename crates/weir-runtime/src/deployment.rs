@@ -150,11 +150,8 @@ impl Deployment {
         self.note(compiled.reports);
         if let Some(version) = compiled.program.map(Version::new) {
             let old = previous.and_then(|previous| previous.flows.get(version.flow_id()));
-            // Other files have a say in the triggers, and so those may change while the id does not.
-            let old = old.filter(|old| {
-                old.id() == version.id() && old.file().flow.triggers == version.file().flow.triggers
-            });
-            let version = old.cloned().unwrap_or_else(|| Arc::new(version));
+            let version =
+                old.filter(|old| old.id() == version.id()).cloned().unwrap_or_else(|| Arc::new(version));
             self.flows.insert(version.flow_id().clone(), version);
         }
     }

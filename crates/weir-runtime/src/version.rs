@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use weir_engine::Program;
-use weir_model::{Callee, Catalog, Field, FlowFile, Name, Service, Source, Span, document};
+use weir_import::nexus;
+use weir_model::{Callee, Catalog, Field, FlowFile, Name, Report, Service, Source, Span, Trigger, document};
 use weir_value::{Object, Text, Value, text};
 
 pub struct Version {
@@ -38,6 +39,9 @@ struct BundledFile {
     /// A package gives its flows its own name, whatever their text says.
     #[serde(default)]
     namespace: Option<Text>,
+    /// In YAML, if other files of the project have changed them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    triggers: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +61,7 @@ impl Version {
                 .as_ref()
                 .filter(|name| name.span.is_nowhere())
                 .map(|name| name.value.clone()),
+            triggers: changed_triggers(file),
         });
         let services =
             program.defined_services().filter_map(|service| Some(service.definition?.data.clone()));
@@ -73,6 +78,12 @@ impl Version {
             let mut parsed = FlowFile::parse(Source::new(file.name, &file.text));
             parsed.flow.namespace =
                 file.namespace.map(|name| Name::new(name, Span::NOWHERE)).or(parsed.flow.namespace);
+            if let Some(triggers) = file.triggers {
+                let mut report = Report::new(Arc::new(Source::new("", &triggers)));
+                let node = document::parse(&mut report).unwrap_or_default();
+                let read = Vec::<Trigger>::read(&node, &mut report);
+                parsed.flow.triggers = read.iter().map(|trigger| nexus::detached(trigger, &report)).collect();
+            }
             (Arc::new(parsed), file.is_called_by_id)
         };
         let services = services.into_iter().map(weir_services::openapi::service).collect();
@@ -129,6 +140,14 @@ impl Version {
     pub(crate) fn stored(&self) -> &[u8] {
         &self.stored
     }
+}
+
+/// A translation has them as they are, but a flow's own text may not.
+fn changed_triggers(file: &FlowFile) -> Option<String> {
+    let Source { name, text } = &**file.source();
+    let has_others = || FlowFile::parse(Source::new(name, text)).flow.triggers != file.flow.triggers;
+    let is_changed = !file.flow.triggers.is_empty() && translation(file).is_none() && has_others();
+    is_changed.then(|| document::to_yaml(&file.flow.triggers.write()))
 }
 
 /// `None` if the file's own text is a Weir flow.

@@ -122,3 +122,24 @@ fn without_a_server_the_answer_is_a_signal() {
     let ended = Folder::with_flow(FLOW).weir(&arguments);
     assert_eq!(ended.output(), r#"{"link":"https://approval.invalid/","decision":{"choice":"Yes"}}"#);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL: run .ci/servers"]
+fn a_link_of_one_node_counts_once_on_any() {
+    let store = weir_testbed::Postgres::create();
+    let [maker, one, other] =
+        [(); 3].map(|()| Served::start(Folder::with_flow(FLOW).with_store(&store.url())));
+    let (link, run) = ask(&maker, "{}");
+    maker.await_status(&run, "waiting");
+    drop(maker);
+    let press = |node: &Served| node.press(&link, "choice=Yes").status;
+    let mut statuses = thread::scope(|scope| {
+        [&one, &other, &one, &other]
+            .map(|node| scope.spawn(move || press(node)))
+            .map(|press| press.join().unwrap())
+    });
+    statuses.sort();
+    assert_eq!(statuses, [200, 409, 409, 409]);
+    one.post(&format!("/api/v1/runs/{run}/signals/done"), "1").expect(202);
+    assert_eq!(at(&other.await_status(&run, "succeeded"), "output").get("second"), None);
+}

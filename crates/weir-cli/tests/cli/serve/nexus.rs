@@ -1,5 +1,7 @@
 //! Projects that were written for Joynare Nexus.
 
+use weir_testbed::{Mysql, Postgres, address, setting};
+
 use super::{Served, column, eventually, serve, text};
 use crate::folder::Folder;
 
@@ -112,26 +114,40 @@ fn a_project_with_adapters_routes_and_schedules_runs_unchanged() {
     served.get(&format!("/api/v1/runs/{run}/steps")).expect(200);
 }
 
+fn library_at(driver: &str, dsn: &str) -> Folder {
+    let connections = format!("connections: [{{name: library, type: sql, driver: {driver}, dsn: {dsn:?}}}]");
+    library().with("config/connections.yaml", connections)
+}
+
 #[test]
-#[ignore = "needs PostgreSQL and MariaDB: run .ci/servers"]
-fn the_dsns_of_gos_drivers_reach_their_servers() {
-    let (postgres, mysql) = (weir_testbed::Postgres::create(), weir_testbed::Mysql::create());
-    let (password, address) = (weir_testbed::setting("PASSWORD"), weir_testbed::address);
-    let port = address("POSTGRES").port();
-    for (driver, dsn) in [
-        (
-            "postgres",
-            format!(
-                "host=127.0.0.1 port={port} user=weir password='{password}' dbname={} sslmode=disable",
-                postgres.name
-            ),
-        ),
-        ("mysql", format!("weir:{password}@tcp({})/{}?parseTime=true", address("MYSQL"), mysql.name)),
-    ] {
-        let connections =
-            format!("connections: [{{name: library, type: sql, driver: {driver}, dsn: {dsn:?}}}]");
-        adapters_bind_their_holes(&library().with("config/connections.yaml", connections));
-    }
+#[ignore = "needs PostgreSQL: run .ci/servers"]
+fn a_dsn_of_pairs_reaches_postgres() {
+    let (database, port, password) = (Postgres::create(), address("POSTGRES").port(), setting("PASSWORD"));
+    let dsn = format!("host=127.0.0.1 port={port} user=weir password='{password}' dbname={}", database.name);
+    adapters_bind_their_holes(&library_at("postgres", &dsn));
+}
+
+#[test]
+#[ignore = "needs MariaDB: run .ci/servers"]
+fn a_dsn_of_gos_driver_reaches_mysql() {
+    let (database, password) = (Mysql::create(), setting("PASSWORD"));
+    let dsn = format!("weir:{password}@tcp({})/{}?parseTime=true", address("MYSQL"), database.name);
+    adapters_bind_their_holes(&library_at("mysql", &dsn));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: run .ci/servers"]
+fn a_node_that_serves_anothers_flows_has_their_routes_and_keeps_them_closed() {
+    let store = Postgres::create();
+    let own = OUTER.replace("steps", "triggers: [{type: http, path: /own, auth: none}], steps");
+    let node = |outer: &str, routes: &str| {
+        let folder = Folder::new().with_store(&store.url()).with("flows/Outer.yaml", outer);
+        let folder = folder.with("flows/Inner.yaml", INNER.replace("steps", "acl: staff, steps"));
+        Served::start(folder.with("routes/a/routes.yaml", routes))
+    };
+    let (older, _newer) = (node(OUTER, "routes: []"), node(&own, &opened("", "")));
+    eventually("the newer flows", || (older.get("/door").status == 200).then_some(()));
+    assert_eq!([older.anonymous("POST", "/own").send().status, older.post("/own", "{}").status], [401, 200]);
 }
 
 const INNER: &str = "{name: Inner, pipeline: {input: {}, output: {}}, steps: []}";
