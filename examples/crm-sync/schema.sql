@@ -1,0 +1,5 @@
+create table contacts (
+  id bigint primary key,
+  name text not null,
+  email text
+);
