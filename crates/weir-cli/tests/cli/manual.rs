@@ -157,13 +157,17 @@ pub(crate) fn pages() -> Vec<PathBuf> {
     [files_in("", "md"), files_in("docs", "md")].concat()
 }
 
-/// The page's YAML blocks as the files of a project. Each is a flow, a list of steps, cases or a `weir.yaml`.
+/// Where a page's `weir.yaml` finds the page's OpenAPI document.
+const API: &str = "api.yaml";
+
+/// The page's YAML blocks as the files of a project: flows, lists of steps, cases, a `weir.yaml` and an [`API`].
 pub(crate) fn yaml_files(page: &Path) -> Vec<(String, String)> {
     let text = fs::read_to_string(page).unwrap().replace("\r\n", "\n");
     let blocks = text.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let file = |(number, block): (usize, &str)| {
         let begins = |start| block.lines().any(|line| line.starts_with(start));
         match (begins("steps:"), begins("- ")) {
+            _ if begins("openapi:") => (API.to_owned(), block.to_owned()),
             _ if begins("cases:") => (format!("block{number}.test.yaml"), block.to_owned()),
             (true, _) => (format!("block{number}.yaml"), block.to_owned()),
             (_, true) => (format!("block{number}.yaml"), format!("steps:\n{block}")),
@@ -180,7 +184,7 @@ fn every_yaml_block_passes_the_check() {
     for page in pages() {
         let files = yaml_files(&page);
         let project = files.iter().fold(Folder::new(), |folder, (name, text)| folder.with(name, text));
-        for (name, text) in &files {
+        for (name, text) in files.iter().filter(|(name, _)| name != API) {
             // A page may show more than one `weir.yaml`.
             fs::write(project.path(name), text).unwrap();
             let ended = project.weir(&["check", name]);

@@ -73,6 +73,11 @@ fn a_mistake_in_the_data_fails_the_step_before_anything_is_sent() {
 }
 
 #[test]
+fn a_base_that_is_no_address_is_found_by_the_check() {
+    shop("${SHOP_URL}", "steps: []").weir(&["check"]).assert_error(2, "write `{env: NAME}`");
+}
+
+#[test]
 fn what_is_wrong_with_a_document_is_said_at_its_name() {
     let server = Server::ok();
     let operation =

@@ -3,7 +3,7 @@
 use super::Given;
 use crate::record::{choice, record};
 use crate::tagged::tagged;
-use crate::{Entries, Name, Period, Rate};
+use crate::{Code, Entries, Name, Period, Rate, Report};
 
 record! {
     /// An [HTTP API](http.md).
@@ -95,5 +95,21 @@ tagged! {
         "bearer" => Bearer,
         "apiKey" => ApiKey,
         "oauth2" => OAuth2,
+    }
+}
+
+impl Http {
+    /// What can be told without the secrets.
+    pub(crate) fn check(&self, report: &mut Report) {
+        let token_url = if let Some(Auth::OAuth2(auth)) = &self.auth { Some(&auth.token_url) } else { None };
+        for given in [&self.base_url].into_iter().chain(token_url) {
+            if let Given::Text(url) = given
+                && !["http://", "https://"].iter().any(|scheme| url.to_ascii_lowercase().starts_with(scheme))
+            {
+                report
+                    .add(Code::WrongValue, url.span, "expected an address that starts with https:// or http://")
+                    .hint("to take it from the environment, write `{env: NAME}`");
+            }
+        }
     }
 }

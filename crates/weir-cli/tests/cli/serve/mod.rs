@@ -7,6 +7,7 @@ mod calling;
 mod campaign;
 mod client;
 mod crash;
+mod crm_sync;
 mod editing;
 mod far_folders;
 mod inspection;
