@@ -183,7 +183,9 @@ impl<'c> Partners<'c> {
             None => {
                 let services = if let Partner::Connected = partner { &self.connected } else { &self.closed };
                 let service = service.expect("only a service really runs");
-                let Call { input, flow, session, key, transaction, is_recorded, may_be_repeat, .. } = call;
+                let Call {
+                    input, flow, session, key, transaction, is_recorded, may_be_repeat, dropped, ..
+                } = call;
                 let request = Request {
                     service,
                     input,
@@ -194,6 +196,7 @@ impl<'c> Partners<'c> {
                     transaction,
                     is_recorded,
                     may_be_repeat,
+                    dropped,
                 };
                 self.world.wait_for(services.perform(request))
             }

@@ -1,7 +1,7 @@
 //! What a run and its host say to each other.
 
 use serde::{Deserialize, Serialize};
-use weir_model::{Session, Transaction};
+use weir_model::{Dropped, Session, Transaction};
 use weir_value::{Object, Result, Text, Time, Value};
 
 use crate::{Failure, Pauses, Place, Taped};
@@ -146,6 +146,9 @@ pub struct Call {
     /// Whether it may have been made before a crash.
     #[serde(skip)]
     pub may_be_repeat: bool,
+    /// Not saved, since the flow may have been corrected before the call is made again.
+    #[serde(skip)]
+    pub dropped: Dropped,
 }
 
 impl Call {

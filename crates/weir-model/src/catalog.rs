@@ -159,3 +159,20 @@ impl Output {
         Self { name, summary, origin }
     }
 }
+
+/// The results that a step's `output` drops, and that a service therefore need not make.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Dropped(u64);
+
+impl Dropped {
+    pub fn of(results: &[Output], is_kept: impl Fn(&str) -> bool) -> Self {
+        let dropped = (0..u64::BITS).zip(results).filter(|(_, result)| !is_kept(result.name));
+        Self(dropped.map(|(position, _)| 1 << position).sum())
+    }
+
+    pub fn includes(self, results: &[Output], name: &str) -> bool {
+        (0..u64::BITS)
+            .zip(results)
+            .any(|(position, result)| self.0 >> position & 1 == 1 && result.name == name)
+    }
+}

@@ -22,7 +22,7 @@ mod tagged;
 mod trigger;
 mod types;
 
-pub use catalog::{Callee, Catalog, Definition, Input, Origin, Output, Service};
+pub use catalog::{Callee, Catalog, Definition, Dropped, Input, Origin, Output, Service};
 pub use connection::Connection;
 pub use diagnostic::{Code, Diagnostic, Report, Severity};
 pub use document::{Content, Node};

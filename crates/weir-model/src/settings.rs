@@ -146,8 +146,10 @@ impl Settings {
                 .hint("write a scheme, a host and any path, such as `https://flows.example.com`");
         }
         for (_, connection) in settings.connections.iter() {
-            if let Connection::Webhook(webhook) = connection {
-                webhook.check(report);
+            match connection {
+                Connection::Http(http) => http.check(report),
+                Connection::Webhook(webhook) => webhook.check(report),
+                _ => {}
             }
         }
         let origins = settings.server.cors.iter().flat_map(|cors| &cors.origins);

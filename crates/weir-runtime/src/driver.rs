@@ -173,7 +173,9 @@ impl Driver {
 
     fn start(
         &mut self,
-        Call { id, service, input, session, flow, key, transaction, is_recorded, may_be_repeat, .. }: Call,
+        Call {
+            id, service, input, session, flow, key, transaction, is_recorded, may_be_repeat, dropped, ..
+        }: Call,
         program: &Program,
         run: &Run,
     ) -> io::Result<()> {
@@ -192,6 +194,7 @@ impl Driver {
             transaction,
             is_recorded,
             may_be_repeat,
+            dropped,
         }) {
             Reply::Now(result) => answer(result),
             Reply::Later(result) => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio_util::sync::CancellationToken;
-use weir_model::{Service, Session, Transaction};
+use weir_model::{Dropped, Service, Session, Transaction};
 use weir_value::{Fault, Object, Result, Text, text};
 
 use crate::builtin::Builtin;
@@ -45,6 +45,7 @@ pub struct Request {
     pub is_recorded: bool,
     /// Whether it may have been made before a crash, so that finding its work done is no failure.
     pub may_be_repeat: bool,
+    pub dropped: Dropped,
 }
 
 pub enum Reply {
@@ -150,7 +151,7 @@ impl Services {
     /// Needs no async runtime itself, so a flow that only logs never pays for one.
     pub fn perform(&self, request: Request) -> Reply {
         if let Some(definition) = request.service.definition {
-            return crate::openapi::perform(self, &definition.data, &request.input);
+            return crate::openapi::perform(self, &definition.data, &request);
         }
         let name = request.service.name;
         match Builtin::named(name).and_then(|builtin| builtin.perform) {

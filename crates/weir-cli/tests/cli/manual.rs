@@ -158,7 +158,7 @@ pub(crate) fn pages() -> Vec<PathBuf> {
 }
 
 /// Where a page's `weir.yaml` finds the page's OpenAPI document.
-const API: &str = "api.yaml";
+pub(crate) const API: &str = "api.yaml";
 
 /// The page's YAML blocks as the files of a project: flows, lists of steps, cases, a `weir.yaml` and an [`API`].
 pub(crate) fn yaml_files(page: &Path) -> Vec<(String, String)> {

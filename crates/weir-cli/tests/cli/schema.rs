@@ -30,7 +30,8 @@ fn it_accepts_the_examples_the_starter_and_the_manual() {
     let files = [files_in("examples", "yaml"), files_in("crates/weir-cli/starter/flows", "yaml")].concat();
     let blocks = manual::pages().into_iter().flat_map(|page| manual::yaml_files(&page));
     let is_flow = |path: &Path| !path.ends_with("weir.yaml") && case::tested_stem(path).is_none();
-    let shown = blocks.filter(|(name, _)| is_flow(name.as_ref())).map(|(_, flow)| flow);
+    let shown =
+        blocks.filter(|(name, _)| is_flow(name.as_ref()) && name != manual::API).map(|(_, flow)| flow);
     for flow in
         files.iter().filter(|path| is_flow(path)).map(|path| fs::read_to_string(path).unwrap()).chain(shown)
     {

@@ -1,7 +1,7 @@
 //! The calls that a run has asked its host to make, and what becomes of them in a crash.
 
 use serde::{Deserialize, Serialize};
-use weir_model::{Order, Role, Service, Session, Transaction};
+use weir_model::{Dropped, Order, Role, Service, Session, Transaction};
 use weir_value::{Fault, Object, Result, Text, Value, code};
 
 use super::fiber::FiberId;
@@ -76,13 +76,19 @@ impl Run {
 
 impl Machine<'_> {
     /// Asks the host to perform a service. The top frame is resumed with the results in `fiber.result`.
-    pub(crate) fn call(&mut self, service: &Service, input: Object, is_repeatable: bool) -> Next {
+    pub(crate) fn call(
+        &mut self,
+        service: &Service,
+        input: Object,
+        dropped: Dropped,
+        is_repeatable: bool,
+    ) -> Next {
         let transaction = self.join_transaction(service, &input);
         // Nothing outside sees the work of a transaction before its commit.
         let counts =
             !matches!(service.role, Role::Inward) && !self.fiber.is_in_stream && transaction.is_none();
         let key = if matches!(service.role, Role::Inward) { Text::new() } else { self.step_key() };
-        let call = Call { key, transaction, ..self.new_call(service.name, input, None) };
+        let call = Call { key, transaction, dropped, ..self.new_call(service.name, input, None) };
         Next::Wait(Wait::Call(self.open_call(call, counts || !is_repeatable, is_repeatable)))
     }
 
@@ -129,6 +135,7 @@ impl Machine<'_> {
             transaction: None,
             is_recorded: false,
             may_be_repeat,
+            dropped: Dropped::default(),
         }
     }
 

@@ -107,7 +107,11 @@ impl Http {
                 && !["http://", "https://"].iter().any(|scheme| url.to_ascii_lowercase().starts_with(scheme))
             {
                 report
-                    .add(Code::WrongValue, url.span, "expected an address that starts with https:// or http://")
+                    .add(
+                        Code::WrongValue,
+                        url.span,
+                        "expected an address that starts with https:// or http://",
+                    )
                     .hint("to take it from the environment, write `{env: NAME}`");
             }
         }

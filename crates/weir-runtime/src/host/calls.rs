@@ -52,8 +52,19 @@ impl Calls {
         host: &Host,
         journal: Option<&mut Journal>,
     ) -> Option<Event> {
-        let Call { id, service, input, session, flow, key, transaction, is_recorded, may_be_repeat, .. } =
-            call;
+        let Call {
+            id,
+            service,
+            input,
+            session,
+            flow,
+            key,
+            transaction,
+            is_recorded,
+            may_be_repeat,
+            dropped,
+            ..
+        } = call;
         self.sessions.extend(session.as_ref().map(|session| session.id));
         self.sessions.extend(transaction.map(|transaction| transaction.id));
         let declared = program.defined_service(&service).or_else(|| weir_services::find(&service));
@@ -72,6 +83,7 @@ impl Calls {
                 transaction,
                 is_recorded,
                 may_be_repeat,
+                dropped,
             }),
             (None, None) => {
                 Reply::Now(Err(Fault::new(code::UNSUPPORTED, text!("no service named `{service}`"))))

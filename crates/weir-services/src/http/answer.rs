@@ -1,6 +1,7 @@
 //! A complete answer, turned into the step's results or into its error.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,7 +11,7 @@ use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, HeaderName, HeaderValue, RE
 use weir_value::{Duration, Fault, Object, Result, Text, Value, code, json, limits, text};
 
 use super::accept::Accept;
-use super::media_type;
+use super::{RESULTS, media_type};
 use crate::connection::Secrets;
 
 pub(super) struct Answer {
@@ -48,34 +49,43 @@ impl Answer {
         Ok(())
     }
 
-    pub(super) fn judge(self, accept: &Accept) -> Result<Object> {
-        let mut results = self.judge_without_bytes(accept)?;
-        results.insert("responseBytes", BASE64_STANDARD.encode(self.body));
-        Ok(results)
-    }
-
-    pub(super) fn judge_without_bytes(&self, accept: &Accept) -> Result<Object> {
-        let (fails, body) = (self.fails(accept), self.decoded());
-        limits::check_text(body.len())?;
-        let json = match json::parse(body.as_bytes()) {
-            // Null would pass for "not JSON", and the flow would go on without its data.
-            Err(error) if error.too_large && !fails && self.declares_json() => {
-                return Err(error.into_fault(code::TOO_LARGE));
-            }
-            parsed => parsed.unwrap_or_default(),
-        };
-        let results = Object::from_iter([
-            ("status", self.status.as_u16().into()),
-            ("body", body.into()),
-            ("json", json),
-            ("headers", Object::from_iter(self.headers.keys().map(|name| self.header(name))).into()),
-        ]);
-        if fails { Err(self.failure(results)) } else { Ok(results) }
+    pub(super) fn judge(&self, accept: &Accept, is_wanted: impl Fn(&str) -> bool) -> Result<Object> {
+        self.judge_status(accept)?;
+        self.results(false, &is_wanted)
     }
 
     /// For a caller that reads the body itself.
     pub(super) fn judge_status(&self, accept: &Accept) -> Result<()> {
-        if self.fails(accept) { self.judge_without_bytes(accept).map(drop) } else { Ok(()) }
+        if self.fails(accept) {
+            Err(self.failure(self.results(true, &|name| name != "responseBytes")?))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn results(&self, is_failure: bool, is_wanted: &dyn Fn(&str) -> bool) -> Result<Object> {
+        let (mut results, body) = (Object::with_capacity(RESULTS.len()), LazyCell::new(|| self.decoded()));
+        results.insert("status", self.status.as_u16());
+        if is_wanted("body") {
+            limits::check_text(body.len())?;
+            results.insert("body", &**body);
+        }
+        if is_wanted("json") {
+            match json::parse(body.as_bytes()) {
+                // Null would pass for "not JSON", and the flow would go on without its data.
+                Err(error) if error.too_large && !is_failure && self.declares_json() => {
+                    return Err(error.into_fault(code::TOO_LARGE));
+                }
+                parsed => results.insert("json", parsed.unwrap_or_default()),
+            }
+        }
+        if is_wanted("headers") {
+            results.insert("headers", Object::from_iter(self.headers.keys().map(|name| self.header(name))));
+        }
+        if is_wanted("responseBytes") {
+            results.insert("responseBytes", BASE64_STANDARD.encode(&self.body));
+        }
+        Ok(results)
     }
 
     fn fails(&self, accept: &Accept) -> bool {

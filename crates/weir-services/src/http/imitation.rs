@@ -27,7 +27,7 @@ pub(crate) fn imitate(service: Option<&Service>, input: &Object, given: Object) 
         (None, Some(json)) => json::to_text(json, json::Style::COMPACT)?.as_bytes().into(),
         (None, None) => Vec::new(),
     };
-    let mut results = answer.judge(&Accept::read(input.get("accept").unwrap_or(Value::NULL))?)?;
+    let mut results = answer.judge(&Accept::read(input.get("accept").unwrap_or(Value::NULL))?, |_| true)?;
     let as_given = given.iter().filter(|(name, _)| !matches!(name.as_str(), "status" | "headers"));
     as_given.for_each(|(name, value)| results.insert(name, value));
     Ok(results)

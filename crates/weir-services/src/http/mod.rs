@@ -20,7 +20,7 @@ pub(crate) mod soap;
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use weir_model::Origin::Host;
-use weir_model::{Input, Output, Type};
+use weir_model::{Dropped, Input, Output, Type};
 use weir_value::Object;
 
 pub(crate) use self::api::Api;
@@ -66,7 +66,7 @@ pub(crate) static REQUEST: Builtin = Builtin::new(
          data: {sku: A-1, qty: 2}\n\
          accept: [409]",
 )
-.performed_by(|services, request| perform(services, &request.input));
+.performed_by(|services, request| perform(services, &request.input, request.dropped));
 
 pub(crate) static GET: Builtin =
     Builtin::new("system.http:Get", "As `system.http:Request`, with the method GET.")
@@ -88,7 +88,7 @@ pub(crate) static GET: Builtin =
         )
         .performed_by(|services, mut request| {
             request.input.insert("method", "GET");
-            perform(services, &request.input)
+            perform(services, &request.input, request.dropped)
         });
 
 const CONNECTION: Input =
@@ -160,10 +160,14 @@ pub(crate) const RESULTS: &[Output] = &[
     Output::new("json", Host, "The body read as JSON with every digit kept, or null if it is not JSON."),
 ];
 
-pub(crate) fn perform(services: &Services, input: &Object) -> Reply {
+pub(crate) fn perform(services: &Services, input: &Object, dropped: Dropped) -> Reply {
     match Caller::of(services, input).and_then(|caller| Ok((caller.read(services, input)?, caller))) {
         Ok((call, caller)) => Reply::Later(Box::pin(async move {
-            caller.perform(call, |answer, call| answer.judge(&call.accept)).await
+            caller
+                .perform(call, |answer, call| {
+                    answer.judge(&call.accept, |name| !dropped.includes(RESULTS, name))
+                })
+                .await
         })),
         Err(fault) => Reply::Now(Err(fault)),
     }

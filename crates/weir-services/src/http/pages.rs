@@ -198,7 +198,7 @@ impl Pages {
         let links =
             answer.headers.get_all(LINK).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
         let linked = { links }.find_map(|header| link::next(&header).map(Value::from));
-        let results = answer.judge_without_bytes(&call.accept)?;
+        let results = answer.judge(&call.accept, |name| matches!(name, "status" | "headers" | "json"))?;
         let json = Value::from(results.get("json"));
         let answer = Bindings::new(results.into(), Default::default());
         let items = match self.items.as_ref().map_or(Ok(json), |items| items.evaluate(&answer))? {

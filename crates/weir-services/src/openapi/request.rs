@@ -3,11 +3,11 @@
 use weir_value::{Fault, List, Object, Result, Value, json, object, text};
 
 use super::{Format, check, entries, list, member, style, word};
-use crate::{Reply, Services, http};
+use crate::{Reply, Request, Services, http};
 
-pub(crate) fn perform(services: &Services, definition: &Value, input: &Object) -> Reply {
-    match translate(definition, input) {
-        Ok(request) => http::perform(services, &request),
+pub(crate) fn perform(services: &Services, definition: &Value, request: &Request) -> Reply {
+    match translate(definition, &request.input) {
+        Ok(input) => http::perform(services, &input, request.dropped),
         Err(fault) => Reply::Now(Err(fault.within(word(definition, "name")))),
     }
 }

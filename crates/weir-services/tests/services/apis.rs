@@ -9,12 +9,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
+use weir_model::Dropped;
 use weir_services::{Services, tls_provider};
 use weir_testbed::Relay;
 use weir_value::{Result, Value};
 
 use crate::server::{Server, answer};
-use crate::{connected, http_input, perform};
+use crate::{connected, finish, http_input, perform, request, services};
 
 const SECRET: &str = "s3cret/k+y=0123";
 const BEARER: &str = "auth: {type: bearer, token: s3cret/k+y=0123}";
@@ -132,6 +133,18 @@ async fn an_echoed_secret_is_in_no_result_and_no_error() {
                 shown + &String::from_utf8_lossy(&BASE64_STANDARD.decode(&*bytes).unwrap()).replace('\0', "");
             assert!(shown.matches("[secret]").count() >= 2 && !shown.contains("s3cret"), "{url}: {shown}");
         }
+    }
+}
+
+#[tokio::test]
+async fn results_that_a_step_drops_are_not_made_but_an_error_has_all() {
+    for (status, expected) in [(200, &["status", "json"][..]), (500, &["status", "body", "json", "headers"])]
+    {
+        let server = Server::always(answer(status, &[], "[1]"));
+        let mut request = request("system.http:Get", http_input(&server.origin, ""));
+        request.dropped = Dropped::of(request.service.results, |name| name == "json");
+        let made = finish(services().perform(request)).await.unwrap_or_else(|fault| fault.data().clone());
+        assert_eq!(made.as_object().unwrap().keys().map(|name| name.as_str()).collect::<Vec<_>>(), expected);
     }
 }
 

@@ -67,6 +67,7 @@ fn request(service: &str, input: Object) -> Request {
         transaction: None,
         is_recorded: false,
         may_be_repeat: false,
+        dropped: Default::default(),
     }
 }
 

@@ -43,13 +43,18 @@ impl Crm {
     fn answer(&mut self, seen: &Seen) -> Vec<u8> {
         if seen.target == "/oauth/token" {
             self.tokens += 1;
-            return answer(200, &[], format!(r#"{{"access_token": "hush-{}", "expires_in": 3600}}"#, self.tokens));
+            return answer(
+                200,
+                &[],
+                format!(r#"{{"access_token": "hush-{}", "expires_in": 3600}}"#, self.tokens),
+            );
         }
         let parameter = |name| {
             let found = seen.target.split(['?', '&']).find_map(|pair| pair.strip_prefix(name));
             found.unwrap_or_default().replace("%3A", ":")
         };
-        let (since, after, login) = (parameter("updatedSince="), parameter("cursor="), seen.header("authorization"));
+        let (since, after, login) =
+            (parameter("updatedSince="), parameter("cursor="), seen.header("authorization"));
         self.asked.push((since.clone(), after.clone(), Instant::now()));
         self.has_token_expired |= self.pages + 1 == 40;
         match self.pages + 1 {
@@ -64,12 +69,14 @@ impl Crm {
         }
         self.pages += 1;
         let place = |(time, id, _): &(String, u64, String)| format!("{time}{id}");
-        let left: Vec<_> = self.contacts.iter().filter(|contact| contact.0 >= since && place(contact) > after).collect();
+        let left: Vec<_> =
+            self.contacts.iter().filter(|contact| contact.0 >= since && place(contact) > after).collect();
         let contact = |(time, id, name): &&(String, u64, String)| {
             object! {"id" => *id, "name" => name.as_str(), "email" => Value::Null, "updatedAt" => time.as_str()}
         };
         let next = (left.len() > PAGE).then(|| place(left[PAGE - 1]));
-        let page = object! {"contacts" => left.iter().take(PAGE).map(contact).collect::<List>(), "next" => next};
+        let page =
+            object! {"contacts" => left.iter().take(PAGE).map(contact).collect::<List>(), "next" => next};
         answer(200, &[], page.to_string())
     }
 
@@ -93,7 +100,10 @@ fn no_change_is_missed_whatever_goes_wrong() {
     let start = |folder| {
         let mut command = serve(&folder);
         command.env("CRM_URL", &server.origin).env("CRM_TOKEN_URL", server.url("/oauth/token"));
-        Served::by(command.env("CRM_SECRET", "hush-client").env("DATABASE_URL", database.url_through(&relay)), folder)
+        Served::by(
+            command.env("CRM_SECRET", "hush-client").env("DATABASE_URL", database.url_through(&relay)),
+            folder,
+        )
     };
     let await_sync = || {
         let rows = || database.sql("select id, name from contacts order by id");
@@ -105,7 +115,9 @@ fn no_change_is_missed_whatever_goes_wrong() {
 
     // Ticks come much faster than the first run ends. It meets a 429, a change under its feet, and an expired token.
     let settings = example("weir.yaml").replace("10/s", "200/s");
-    let folder = Folder::new().with("weir.yaml", settings).with("sync.yaml", example("sync.yaml").replace("5m", "200ms"));
+    let folder = Folder::new()
+        .with("weir.yaml", settings)
+        .with("sync.yaml", example("sync.yaml").replace("5m", "200ms"));
     let served = start(folder);
     let cursor = await_sync();
     {

@@ -3,7 +3,7 @@
 mod flow;
 mod service;
 
-use weir_model::{Code, step};
+use weir_model::{Code, Dropped, step};
 use weir_value::{Object, Text, Value, text};
 
 use self::flow::FlowCall;
@@ -17,6 +17,7 @@ pub(crate) struct Invoke {
     callee: Callee,
     /// `None` puts each result under its own name.
     outputs: Option<Vec<(Text, Target)>>,
+    dropped: Dropped,
     has_undo: bool,
     is_repeatable: bool,
 }
@@ -49,6 +50,12 @@ impl Invoke {
         };
         let results = compiler.results_of(&invoke.service);
         let outputs = compile_outputs(compiler, invoke, results);
+        let dropped = match (&callee, &outputs) {
+            (Some(Callee::Service(call)), Some(outputs)) => Dropped::of(call.service.results, |name| {
+                outputs.iter().any(|(result, _)| result == name || result == WHOLE_OUTPUT)
+            }),
+            _ => Dropped::default(),
+        };
         let is_repeatable = invoke.repeatable != Some(false);
         if !is_repeatable && matches!(callee, Some(Callee::Flow(_))) {
             let message = "`repeatable: false` is for a service; set it on the steps of that flow";
@@ -56,7 +63,7 @@ impl Invoke {
         }
         callee.map_or_else(
             || Block::new(Vec::new()).into(),
-            |callee| Self { callee, outputs, has_undo, is_repeatable }.into(),
+            |callee| Self { callee, outputs, dropped, has_undo, is_repeatable }.into(),
         )
     }
 
@@ -75,7 +82,7 @@ impl Invoke {
         match &self.callee {
             Callee::Service(call) if call.service.has_effects => {
                 machine.push(Progress::Invoke(()));
-                Ok(machine.call(call.service, inputs, self.is_repeatable))
+                Ok(machine.call(call.service, inputs, self.dropped, self.is_repeatable))
             }
             Callee::Service(call) => {
                 let (results, failure) = call.compute(machine, inputs);
