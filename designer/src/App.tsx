@@ -1,11 +1,23 @@
 import { useQuery } from "@tanstack/react-query";
-import { Activity, Compass, History, LogOut, type LucideIcon, Package, SunMoon, WifiOff, Workflow } from "lucide-react";
+import {
+  Activity,
+  Cable,
+  Compass,
+  History,
+  LogOut,
+  type LucideIcon,
+  Package,
+  SunMoon,
+  WifiOff,
+  Workflow,
+} from "lucide-react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { catalogQuery, REFRESH } from "./api/queries";
 import { signOut, useSession } from "./api/session";
 import { PackagePage } from "./packages/PackagePage";
 import { Packages } from "./packages/Packages";
 import { nameIn } from "./pages/addresses";
+import { Connections } from "./pages/Connections";
 import { EditorPage } from "./pages/EditorPage";
 import { Flows } from "./pages/Flows";
 import { Overview } from "./pages/Overview";
@@ -34,6 +46,7 @@ function Shell() {
         <Destination href="/flows" section="/flows" icon={Workflow} label="Flows" />
         <Destination href="/runs" section="/run" icon={History} label="Runs" />
         <Destination href="/packages" section="/packages" icon={Package} label="Packages" />
+        <Destination href="/connections" section="/connections" icon={Cable} label="Connections" />
         <Destination href="/overview" section="/overview" icon={Activity} label="Overview" />
         <span className="grow" />
         <IconButton icon={SunMoon} label="Switch between light and dark" onClick={switchTheme} />
@@ -97,6 +110,7 @@ function Screens() {
       <Route path="/run/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
       <Route path="/packages" component={Packages} />
       <Route path="/packages/:name">{({ name }) => <PackagePage name={name} />}</Route>
+      <Route path="/connections" component={Connections} />
       <Route path="/overview" component={Overview} />
       <Empty icon={Compass} title="There is nothing at this address" />
     </Switch>

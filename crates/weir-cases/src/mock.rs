@@ -10,7 +10,7 @@ use weir_value::{Duration, Fault, Object, Text, Time, Value, text};
 use crate::Problem;
 use crate::pattern::Pattern;
 use crate::reader::{Formula, Reader};
-use crate::steps::{Selection, Steps, find_service};
+use crate::steps::{Selection, Steps, find_service, is_inward};
 use crate::verdict::Halt;
 
 /// A call that a run has made. A source or a sink makes one for all its orders.
@@ -143,10 +143,13 @@ impl Reader<'_> {
 
     fn calls_within(&mut self, name: &Name) -> Selection {
         let named = self.steps_called(name);
-        let mut within = self.steps.within(&named);
-        within.retain(|&step| {
-            self.steps.all[step].service.as_ref().is_some_and(|name| !self.is_computed(name))
-        });
+        let invoked = |step: usize| self.steps.all[step].service.as_ref();
+        let (mut within, containers): (Selection, Selection) =
+            named.iter().partition(|&&step| invoked(step).is_some());
+        // A step that holds others stands for their outside calls, and not for what they log.
+        let is_outward = |&step: &usize| invoked(step).is_some_and(|name| !is_inward(name));
+        within.extend(self.steps.within(&containers).into_iter().filter(is_outward));
+        within.retain(|&step| invoked(step).is_some_and(|name| !self.is_computed(name)));
         if within.is_empty() && !named.is_empty() {
             let message = text!("the step `{name}` calls no flow, and no service that has effects");
             self.report.add(Code::Misplaced, name.span, message);

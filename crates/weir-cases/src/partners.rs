@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::io;
 
 use weir_engine::Call;
-use weir_model::{Order, Role, Service};
+use weir_model::{Order, Service};
 use weir_services::{LogLine, Request, Services, StateCall, imitate};
 use weir_value::{Duration, Fault, List, Object, Result, Text, Time, Value, object, text};
 
 use crate::mock::{Answer, Made};
 use crate::sandbox::Sandbox;
-use crate::steps::find_service;
+use crate::steps::{find_service, is_inward};
 use crate::verdict::Halt;
 use crate::{Case, Problem, World};
 
@@ -111,10 +111,8 @@ impl<'c> Partners<'c> {
         let step = call.step.as_ref().and_then(|place| self.case.steps.position(&place.flow, &place.path));
         let input = call.input.clone().into();
         let made = Made { step, service: call.service.clone(), input, at, records: Vec::new() };
-        let is_harmless = service.is_some_and(|service| {
-            matches!(service.role, Role::Inward)
-                || (self.case.files.is_some() && service.name.starts_with(FILE_SERVICES))
-        });
+        let is_sandboxed =
+            self.case.files.is_some() && service.is_some() && call.service.starts_with(FILE_SERVICES);
         let partner = match self.find_answer(&made)? {
             Some(answer) if answer.is_real && service.is_none() => {
                 let problem =
@@ -123,7 +121,7 @@ impl<'c> Partners<'c> {
             }
             Some(answer) if answer.is_real => Partner::Connected,
             Some(answer) => Partner::Mock(answer),
-            None if is_harmless => Partner::Closed,
+            None if is_sandboxed || is_inward(&call.service) => Partner::Closed,
             None => return Err(Problem { step: call.step.clone(), ..self.unanswered(&made) }.into()),
         };
         let begun = (self.calls.len(), partner);

@@ -15,7 +15,7 @@ use weir_value::{Duration, Fault, List, Object, Result, Text, Time, Value, objec
 use crate::case::SEED;
 use crate::expect::{describe_reply, spell, status_of};
 use crate::rehearsal::{Outcome, rehearse};
-use crate::steps::{Steps, find_service};
+use crate::steps::{Steps, find_service, is_inward};
 use crate::suite::read_cases;
 use crate::{Case, World};
 
@@ -95,6 +95,10 @@ impl Recording {
                     let step = steps
                         .position(flow, path)
                         .ok_or("the run has moved to another version of its flow")?;
+                    // The commit of a transaction is no step's own call, and needs no mock.
+                    if steps.all[step].service.is_none() {
+                        continue;
+                    }
                     let next = exchanges.len();
                     let position = session.map_or(next, |session| *by_session.entry(session).or_insert(next));
                     let declared = find_service(&self.program, service);
@@ -190,8 +194,7 @@ fn in_milliseconds(duration: Duration) -> Duration {
 
 /// A service that needs nothing from outside runs in the case as it did then.
 fn needs_mock(service: &str) -> bool {
-    let is_inward = weir_services::find(service).is_some_and(|service| matches!(service.role, Role::Inward));
-    !is_inward || StateCall::of(service, &Object::new()).is_some()
+    !is_inward(service) || StateCall::of(service, &Object::new()).is_some()
 }
 
 fn inputs_by_step(outcome: &Outcome) -> BTreeMap<usize, Vec<Value>> {

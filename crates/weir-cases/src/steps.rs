@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use weir_engine::{Place, Program, Site};
-use weir_model::Service;
+use weir_model::{Role, Service};
 use weir_value::{Text, text};
 
 pub(crate) struct Steps {
@@ -29,6 +29,11 @@ pub(crate) type Selection = BTreeSet<usize>;
 /// `None` for a flow.
 pub(crate) fn find_service(program: &Program, name: &str) -> Option<&'static Service> {
     program.defined_service(name).or_else(|| weir_services::find(name))
+}
+
+/// Whether it reaches nothing outside Weir, and so can run in any case.
+pub(crate) fn is_inward(service: &str) -> bool {
+    weir_services::find(service).is_some_and(|service| matches!(service.role, Role::Inward))
 }
 
 impl Step {

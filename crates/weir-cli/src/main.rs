@@ -12,7 +12,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Stop, backup, check, convert, copy_store, deploy, new, run, runs, serve, test};
+use crate::commands::{
+    Stop, backup, check, connections, convert, copy_store, deploy, new, run, runs, serve, test,
+};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -34,6 +36,7 @@ enum Command {
     Run(run::Run),
     Check(check::Check),
     Test(test::Test),
+    Connections(connections::Connections),
     Serve(serve::Serve),
     Runs(runs::Runs),
     Deploy(deploy::Deploy),
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
         Command::Test(test) => test.execute(),
+        Command::Connections(connections) => connections.execute(),
         Command::Serve(serve) => serve.execute(),
         Command::Runs(runs) => runs.execute(),
         Command::Deploy(deploy) => deploy.execute(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use weir_value::{Object, Text, Value};
 
-use crate::{FlowFile, Node, Report, Role, Source, Type};
+use crate::{Connection, Entries, FlowFile, Node, Report, Role, Source, Type};
 
 pub trait Catalog {
     fn find(&self, name: &str) -> Option<Callee>;
@@ -19,6 +19,11 @@ pub trait Catalog {
 
     /// The project's `vars`.
     fn vars(&self) -> Value;
+
+    /// Those that flows may name. `None` if that is known only in a run, as for a stored version.
+    fn connections(&self) -> Option<&Entries<Connection>> {
+        None
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -81,6 +86,8 @@ pub struct Input {
     pub instead_of_splicing: Option<&'static str>,
     /// Other names for it in `input`.
     pub aliases: &'static [&'static str],
+    /// If it names a connection: the types that will do.
+    pub connection_types: &'static [&'static str],
 }
 
 impl Input {
@@ -96,6 +103,7 @@ impl Input {
             is_key: false,
             instead_of_splicing: None,
             aliases: &[],
+            connection_types: &[],
         }
     }
 
@@ -112,6 +120,12 @@ impl Input {
     #[must_use]
     pub const fn never_automatic(self) -> Self {
         Self { automatic: false, ..self }
+    }
+
+    /// For the name of a connection of one of these types.
+    #[must_use]
+    pub const fn naming(self, connection_types: &'static [&'static str]) -> Self {
+        Self { connection_types, ..self.never_automatic() }
     }
 
     #[must_use]

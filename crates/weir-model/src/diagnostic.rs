@@ -80,6 +80,8 @@ codes! {
     MissingInput = "E0403",
     /// Two files of the project define the same flow.
     AmbiguousService = "E0404",
+    /// `weir.yaml` has no connection of that name, or it is of another type.
+    UnknownConnection = "E0405",
     /// No state, stage or step has the name that is referred to.
     UnknownTarget = "E0501",
     /// A name, or a link, that must be unique is not.
@@ -98,6 +100,8 @@ codes! {
     Suspicious = "W0103",
     /// A part of an imported flow that Weir cannot run. A run that reaches it fails with `unsupported`.
     CannotRun = "W0104",
+    /// A connection is not declared, in a project that has none or for an `optional` step. Using it will fail.
+    UndeclaredConnection = "W0105",
 }
 
 impl Code {

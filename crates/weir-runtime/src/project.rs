@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use weir_model::{Callee, Catalog, FlowFile, Name, Report, Settings, Source, Span};
+use weir_model::{Callee, Catalog, Connection, Entries, FlowFile, Name, Report, Settings, Source, Span};
 use weir_value::{Text, Value};
 
 use crate::apis::Apis;
@@ -167,6 +167,11 @@ impl Catalog for Project {
 
     fn vars(&self) -> Value {
         self.settings.vars()
+    }
+
+    fn connections(&self) -> Option<&Entries<Connection>> {
+        // Settings with an error may have lost some.
+        Some(&self.settings.connections).filter(|_| !self.settings_reports().iter().any(Report::has_errors))
     }
 }
 

@@ -77,6 +77,9 @@ export const api = {
     call<Schema.Checked>("POST", "file/check", { query: { path }, body: { text } }),
   preview: (body: Schema.Trial) => call<Schema.Preview>("POST", "preview", { body }),
 
+  connections: () => call<Schema.Connections>("GET", "connections"),
+  testConnection: (name: string) => call<Schema.Tested>("POST", `connections/${segment(name)}/test`),
+
   packages: () => call<Schema.Packages>("GET", "packages"),
   package: (name: string) => call<Schema.Package>("GET", `packages/${segment(name)}`),
   deployPackage: (name: string, raw: Blob, isOpen: boolean) =>

@@ -2,7 +2,7 @@
 
 import { QueryClient, queryOptions, useQuery, useSuspenseQuery } from "@tanstack/react-query";
 import { api } from "./client";
-import type { Catalog, FlowSummary } from "./schema";
+import type { Catalog, Connection, FlowSummary } from "./schema";
 
 /** How often what is on the screen is fetched again, in milliseconds. */
 export const REFRESH = 3000;
@@ -20,6 +20,16 @@ export const packagesQuery = queryOptions({
   queryFn: api.packages,
   refetchInterval: REFRESH,
 });
+
+export const connectionsQuery = queryOptions({
+  queryKey: ["connections"],
+  queryFn: api.connections,
+  refetchInterval: REFRESH,
+});
+
+export function useConnections(): Connection[] {
+  return useQuery(connectionsQuery).data?.connections ?? [];
+}
 
 export function useCatalog(): Catalog {
   return useSuspenseQuery(catalogQuery).data;

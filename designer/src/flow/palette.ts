@@ -18,7 +18,7 @@ const GROUPS: Record<string, string[]> = {
   Data: ["map", "script", "invoke"],
   Logic: ["branch", "loop", "repeat", "sequence", "scope", "exit"],
   Shapes: ["states", "parallel", "stages", "stream"],
-  Errors: ["try", "throw", "compensate"],
+  Errors: ["try", "throw", "compensate", "transaction"],
   Events: ["wait", "receive", "pick", "reply"],
   Streams: ["emit", "control"],
 };

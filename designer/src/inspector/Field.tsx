@@ -2,6 +2,7 @@
 
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { useConnections } from "../api/queries";
 import type { Member, Shape } from "../api/schema";
 import { capitalized, counted } from "../flow/describe";
 import { blankOf } from "../flow/palette";
@@ -12,7 +13,7 @@ import { readData, showData } from "../text/typed";
 import { IconButton } from "../ui/IconButton";
 import { Prose } from "../ui/Prose";
 import { amend, isEditable, useWorkspace } from "../workspace/store";
-import { choicesAt } from "./choices";
+import { choiceOf, choicesAt } from "./choices";
 import { Input, type Language } from "./Input";
 
 export interface FieldProps {
@@ -97,6 +98,7 @@ const DATA: Shape = { kind: "data" };
 export function Field(props: FieldProps): ReactNode {
   const { part, path, shape, label, isRequired } = props;
   const node = nodeAt(path);
+  if (path[0] === "triggers" && path.at(-1) === "connection") return <ConnectionName {...props} />;
   const adder = <AddButton label="Add" onClick={() => amend((draft) => draft.set(path, blankOf(shape)))} />;
   const optional = (content: ReactNode) =>
     isRequired ? (
@@ -136,6 +138,10 @@ export function Field(props: FieldProps): ReactNode {
       if (shape.kind !== "data" || !isCollection(node) || node.slots.length === 0) return <Scalar {...props} />;
       return <div className="nested">{node.kind === "mapping" ? <Entries {...props} /> : <Items {...props} />}</div>;
   }
+}
+
+function ConnectionName(props: FieldProps) {
+  return <Scalar {...props} shape={choiceOf(useConnections()) ?? props.shape} />;
 }
 
 /** `shape` is that of an item. */

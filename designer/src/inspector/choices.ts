@@ -1,5 +1,6 @@
-// Keys whose value names something else in the flow.
+// Keys whose value names something else in the flow, or in its project.
 
+import type { Connection, Shape } from "../api/schema";
 import { descendantsOf, type Part, piecesOf } from "../flow/parts";
 import type { Path } from "../text/tree";
 
@@ -29,4 +30,9 @@ function candidates(part: Part, key: string): Part[] | undefined {
 export function choicesAt(part: Part, path: Path): string[] | undefined {
   const key = path.findLast((key) => typeof key === "string");
   return candidates(part, key ?? "")?.flatMap(({ name }) => name ?? []);
+}
+
+/** A choice of the `connections`, if there are any to choose from. */
+export function choiceOf(connections: Connection[]): Shape | undefined {
+  return connections.length > 0 ? { kind: "text", words: connections.map(({ name }) => name) } : undefined;
 }

@@ -3,12 +3,13 @@
 import { Trash2 } from "lucide-react";
 import { connectionsFrom } from "../actions/connections";
 import { addBranch, addState, deleteBranch } from "../actions/states";
-import { useCatalog, useFlows } from "../api/queries";
+import { useCatalog, useConnections, useFlows } from "../api/queries";
 import { titleOf } from "../flow/describe";
 import { type Part, piecesOf } from "../flow/parts";
 import { type Path, slotsOf, textAt } from "../text/tree";
 import { IconButton } from "../ui/IconButton";
 import { amend, apply, useWorkspace } from "../workspace/store";
+import { choiceOf } from "./choices";
 import { AddButton, Entries, Field, Labelled, nodeAt } from "./Field";
 
 const NEW_STATE = "\n";
@@ -89,16 +90,19 @@ export function Arguments({ step }: { step: Part }) {
   const callee = textAt(step.node, "service");
   const service = useCatalog().services.find(({ name }) => name === callee);
   const flow = useFlows().find(({ id }) => id === callee);
-  const inputs = service?.inputs ?? flow?.input?.map((field) => ({ ...field, summary: "", automatic: true })) ?? [];
+  const declared = useConnections();
+  const plain = { summary: "", automatic: true, connections: [] as string[] };
+  const inputs = service?.inputs ?? flow?.input?.map((field) => ({ ...field, ...plain })) ?? [];
   const common = { part: step, shape: { kind: "data" }, isRequired: false } as const;
   const path = [...step.path, "input"];
   return (
     <Labelled label="Input">
       <div className="nested">
-        {inputs.map(({ name, type, summary, optional, automatic }) => (
+        {inputs.map(({ name, type, summary, optional, automatic, connections }) => (
           <Labelled key={name} label={optional ? name : `${name} *`} help={summary}>
             <Field
               {...common}
+              shape={choiceOf(declared.filter((known) => connections.includes(known.type))) ?? common.shape}
               path={[...path, name]}
               label={name}
               placeholder={automatic && !optional ? "from the pipeline" : (EXAMPLES[type] ?? type)}

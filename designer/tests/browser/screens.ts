@@ -10,6 +10,8 @@ export async function project(): Promise<Files> {
     ...(await flows()),
     "approval.yaml":
       "name: Approval\ndescription: Waits for a manager.\ntriggers: [{type: http, path: /approvals}]\nsteps: [{type: receive, signal: decided}]\n",
+    "weir.yaml":
+      "connections:\n  erp: {type: http, baseUrl: {file: secrets/erp}}\n  github: {type: webhook, scheme: github, secret: not-a-secret}\n",
     "draft.yaml": "steps:\n  - {type: invoke, service: system.http:Gett}\n",
     "parcel-broadway.flow": await example("broadway/parcel.flow"),
   };
@@ -89,6 +91,12 @@ export async function tour(designer: Designer, look: (screen: string) => Promise
   await page.getByRole("link", { name: "See the latest run" }).click();
   await designer.see("Waiting", ".run-controls");
   await look("process");
+
+  await designer.go("/connections");
+  await designer.press("Test all");
+  await designer.see("Passed in");
+  await designer.see("cannot read");
+  await look("connections");
 
   await designer.go("/flows/missing.yaml");
   await designer.see("could not be loaded");

@@ -3,6 +3,7 @@
 pub(crate) mod backup;
 pub(crate) mod check;
 mod client;
+pub(crate) mod connections;
 pub(crate) mod convert;
 pub(crate) mod copy_store;
 pub(crate) mod deploy;

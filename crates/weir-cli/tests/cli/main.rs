@@ -6,6 +6,7 @@ mod broadway;
 mod cases;
 mod check;
 mod circuit;
+mod connections;
 mod diagnostics;
 mod examples;
 mod failures;

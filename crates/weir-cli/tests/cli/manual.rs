@@ -180,7 +180,7 @@ pub(crate) fn yaml_files(page: &Path) -> Vec<(String, String)> {
 #[test]
 fn every_yaml_block_passes_the_check() {
     // Whatever is declared has an example, even if it does nothing or cannot run.
-    const EXPECTED: [&str; 1] = ["Weir stores no metrics"];
+    const EXPECTED: [&str; 2] = ["Weir stores no metrics", "[W0105]"];
     for page in pages() {
         let files = yaml_files(&page);
         let project = files.iter().fold(Folder::new(), |folder, (name, text)| folder.with(name, text));

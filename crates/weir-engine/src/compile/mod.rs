@@ -1,5 +1,6 @@
 //! Checks flows and turns them into nodes. Each step type compiles itself, with the tools that are here.
 
+mod connections;
 mod formula;
 mod links;
 mod names;
@@ -16,7 +17,7 @@ pub(crate) use links::{Ends, Fence, LinkRef};
 use names::Names;
 use usage::Usage;
 use weir_model::step::Kind;
-use weir_model::{Callee, Catalog, Code, Flow, FlowFile, Name, Report, Role, Service, Span, Step};
+use weir_model::{Callee, Catalog, Code, Flow, FlowFile, Name, Report, Role, Service, Span, Step, Trigger};
 use weir_value::{Key, Text, Value, text};
 
 use crate::admission::Keys;
@@ -219,6 +220,9 @@ impl<'l, 'c> Compiler<'l, 'c> {
     }
 
     fn flow(mut self, file: Arc<FlowFile>) -> (CompiledFlow, Report) {
+        for (name, types) in file.flow.triggers.iter().flat_map(Trigger::connections) {
+            self.check_connection(&name, &types, false);
+        }
         let keys = Keys::compile(&mut self, &file.flow);
         let root = steps::compile_flow(&mut self, &file.flow);
         self.names.warn_of_unset(&file.flow, &mut self.report);

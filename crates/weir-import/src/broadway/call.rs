@@ -296,10 +296,15 @@ impl<'a> Call<'_, 'a, '_> {
                 output.push((Text::from(*result), self.place(port)));
             }
         }
+        // A file may be checked before its project has the connection.
+        let optional = input.iter().any(|(name, _)| *name == "connection");
         let input =
             input.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.into(), value));
         let output = (!results.is_empty()).then_some(output);
-        self.add_own(Step::new(invoke(service.into(), input, output, self.span), self.span));
+        self.add_own(Step::new(
+            Invoke { optional, ..invoke(service.into(), input, output, self.span) },
+            self.span,
+        ));
         Ok(())
     }
 

@@ -155,6 +155,7 @@ fn webhook(
     let method = method.or(Some(Node { content: usual, span }));
     let body = body.or(Some(Node { content: Content::Null, span }));
     let timeout = timeout.map(|timeout| Node { span: timeout.span, ..timeout.write() });
+    let optional = id.is_some();
     let input = [
         ("connection", id.map(|id| id.write())),
         ("url", url),
@@ -165,7 +166,7 @@ fn webhook(
         ("timeout", timeout),
     ];
     let input = input.into_iter().filter_map(|(name, value)| Some((Name::new(name, span), value?))).collect();
-    let invoke = Invoke { service: Name::new(WEBHOOK_SERVICE, span), input, ..Invoke::default() };
+    let invoke = Invoke { service: Name::new(WEBHOOK_SERVICE, span), input, optional, ..Invoke::default() };
     let result = [("status", "status"), ("headers", "headers"), ("body", "json ?? body")]
         .map(|(name, value)| (Name::new(name, span), write::computed(value, span)));
     let call = guarded(invoke, None, &text!("{ANSWER}.json"), handlers, span);

@@ -18,6 +18,9 @@ pub use webhook::*;
 
 use crate::tagged::tagged;
 
+/// The types of connection that hold files.
+pub const FILE_SERVERS: &[&str] = &["sftp", "s3"];
+
 tagged! {
     /// An outside system, with the credentials for it. Flows name it, but cannot read it.
     pub enum Connection: "connection" {

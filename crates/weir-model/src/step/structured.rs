@@ -21,7 +21,7 @@ record! {
         /// file of that name beside this one, whatever its extension and its id.
         required "service" => service: Name,
         /// Whether the flow may run although nothing has that name yet. `weir check` then only warns, and
-        /// the step fails with `unsupported`.
+        /// the step fails with `unsupported`. A connection that is not declared is then only a warning too.
         optional "optional" => optional: bool,
         /// Values for the service's inputs. They are not written to the pipeline.
         optional "input" => input: Entries<Node>,

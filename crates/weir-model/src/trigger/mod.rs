@@ -11,6 +11,7 @@ pub use route::{Access, RouteClash, RouteOwners, TriggerAuth};
 pub use schedule::Schedule;
 use weir_value::{Object, Text};
 
+use crate::connection::FILE_SERVERS;
 use crate::record::{choice, record};
 use crate::{Count, Duration, Entries, Expression, Name, Node, Template};
 
@@ -90,6 +91,15 @@ impl Trigger {
     pub fn supplied_names(&self) -> impl Iterator<Item = &str> {
         let of_file = Intake::FIELDS.into_iter().filter(|_| self.kind == TriggerKind::Folder);
         self.route_parameters().chain(of_file).chain(self.input.names().map(|name| name.as_str()))
+    }
+
+    /// Each connection that it names, with the types that will do.
+    pub fn connections(&self) -> impl Iterator<Item = (Name, Vec<&'static str>)> {
+        let of_callers = if let Access::Connection(name) = self.access() { Some(name) } else { None };
+        let own_types =
+            if self.kind == TriggerKind::Folder { FILE_SERVERS.to_vec() } else { vec![self.kind.word()] };
+        let own = self.connection.clone().map(|name| (name, own_types));
+        of_callers.map(|name| (name, vec!["webhook", "http"])).into_iter().chain(own)
     }
 
     /// The signal as which its messages come, if it has any.

@@ -70,6 +70,7 @@ fn service(service: &Service) -> Value {
             "summary" => input.summary,
             "optional" => !input.required,
             "automatic" => input.automatic,
+            "connections" => input.connection_types.iter().copied().collect::<List>(),
         }
     };
     let results =

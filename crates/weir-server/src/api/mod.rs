@@ -3,6 +3,7 @@
 mod call;
 mod cases;
 mod catalog;
+mod connections;
 mod files;
 mod flows;
 mod inspection;
@@ -61,6 +62,8 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
         "getCase" => cases::of_run(call).await,
         "continueRun" => inspection::go_on(call).await,
         "getCatalog" => catalog::get(&call),
+        "listConnections" => connections::list(&call),
+        "testConnection" => connections::test(call).await,
         "readFile" => files::read(&call),
         "writeFile" => files::write(call).await,
         "deleteFile" => files::delete(call).await,

@@ -318,6 +318,28 @@ paths:
         "200": {description: The feed., content: {text/event-stream: {schema: {type: string}}}}
         default: *problem
 
+  /api/v1/connections:
+    get:
+      operationId: listConnections
+      summary: The connections that `weir.yaml` declares, in its order
+      responses:
+        "200":
+          description: Their names and types, and nothing else of them.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Connections"}}}
+        default: *problem
+
+  /api/v1/connections/{connection}/test:
+    post:
+      operationId: testConnection
+      summary: Reads a connection's secrets and logs in, and changes nothing
+      parameters:
+        - {name: connection, in: path, required: true, description: Its name., schema: {type: string}}
+      responses:
+        "200":
+          description: The test has been made, whatever has come of it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Tested"}}}
+        default: *problem
+
   /api/v1/packages:
     get:
       operationId: listPackages
@@ -796,6 +818,28 @@ components:
         description: {type: string}
         shape: {$ref: "#/components/schemas/Shape"}
 
+    Connection:
+      type: object
+      required: [name, type]
+      properties: {name: {type: string}, type: {type: string}}
+
+    Connections:
+      type: object
+      required: [connections]
+      properties:
+        connections: {type: array, items: {$ref: "#/components/schemas/Connection"}}
+
+    Tested:
+      type: object
+      required: [reached, error, ms]
+      properties:
+        reached: {type: [string, "null"], description: "What has answered, in a few words. Null if the test has failed."}
+        error:
+          type: [object, "null"]
+          required: [code, message]
+          properties: {code: {type: string}, message: {type: string}}
+        ms: {type: number}
+
     Service:
       type: object
       required: [name, summary, inputs, results]
@@ -808,10 +852,11 @@ components:
             allOf:
               - $ref: "#/components/schemas/Field"
               - type: object
-                required: [summary, automatic]
+                required: [summary, automatic, connections]
                 properties:
                   summary: {type: string}
                   automatic: {type: boolean, description: Whether the pipeline may supply it.}
+                  connections: {type: array, description: The types of connection that it can name., items: {type: string}}
         results:
           type: array
           items: {type: object, required: [name, summary], properties: {name: {type: string}, summary: {type: string}}}

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 use weir_model::Origin::Host;
+use weir_model::connection::FILE_SERVERS;
 use weir_model::{Input, Order, Output, Type};
 use weir_value::{Object, Result, Value};
 
@@ -151,7 +152,7 @@ const fn path(name: &'static str, summary: &'static str) -> Input {
 }
 
 const fn connection((_, name): Inputs, summary: &'static str) -> Input {
-    option(name, Type::Text, summary)
+    option(name, Type::Text, summary).naming(FILE_SERVERS)
 }
 
 const fn option(name: &'static str, kind: Type, summary: &'static str) -> Input {

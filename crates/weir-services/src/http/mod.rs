@@ -20,6 +20,7 @@ pub(crate) mod soap;
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use weir_model::Origin::Host;
+use weir_model::connection::FILE_SERVERS;
 use weir_model::{Dropped, Input, Output, Type};
 use weir_value::Object;
 
@@ -92,7 +93,7 @@ pub(crate) static GET: Builtin =
         });
 
 const CONNECTION: Input =
-    Input::optional("connection", Type::Text, "One of [type `http`](http.md).").never_automatic();
+    Input::optional("connection", Type::Text, "One of [type `http`](http.md).").naming(&["http"]);
 const URL: Input = Input::required(
     "url",
     Type::Text,
@@ -110,7 +111,7 @@ pub(crate) const SAVE_TO: Input = Input::optional(
 .never_automatic();
 pub(crate) const FILE_CONNECTION: Input =
     Input::optional("fileConnection", Type::Text, "Where the call's files are. Default: on this machine.")
-        .never_automatic();
+        .naming(FILE_SERVERS);
 const QUERY: Input = Input::optional(
     "query",
     Type::Object,

@@ -18,7 +18,7 @@ use crate::{Reply, Services};
 pub(crate) static SEND: Builtin =
     Builtin::new("system.mail:Send", "Hands one mail to an SMTP server. See [Mail](mail.md).")
         .takes(&[
-            Input::required("connection", Type::Text, "One of type `smtp`.").never_automatic(),
+            Input::required("connection", Type::Text, "One of type `smtp`.").naming(&["smtp"]),
             option("to", Type::Any, "An address, `Name <address>`, `{name, address}`, or a list of these."),
             option("cc", Type::Any, "As `to`."),
             option("bcc", Type::Any, "As `to`, but no recipient sees them."),

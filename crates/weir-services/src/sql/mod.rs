@@ -38,7 +38,7 @@ const fn option(name: &'static str, kind: Type, summary: &'static str) -> Input 
 }
 
 const CONNECTION: Input =
-    Input::required("connection", Type::Text, "The name of a connection of type `sql`.").never_automatic();
+    Input::required("connection", Type::Text, "The name of a connection of type `sql`.").naming(&["sql"]);
 const SQL: Input =
     Input::required("sql", Type::Any, "One statement, or a list that runs as one transaction.")
         .code()

@@ -134,6 +134,24 @@ fn a_function_that_a_circuit_lacks_can_be_mocked() {
 }
 
 #[test]
+fn a_transaction_around_mocks_needs_no_database_and_no_secret() {
+    let flow = "steps:
+      - type: transaction
+        steps: [{name: find, type: invoke, service: 'system.sql:Query', input: {connection: db, sql: select 1}}]";
+    let cases = "cases:
+      - name: rows
+        mocks: [{step: find, records: [{id: 7}, {id: 8}]}]
+        expect: {output: {row: {id: 7}, rowCount: 2}, calls: [{service: 'system.sql:Query', times: 1}]}
+      - {name: none, mocks: [{step: find}], expect: {output: {rows: [], rowCount: 0}}}";
+    let settings = "connections: {db: {type: sql, url: {env: WEIR_TEST_UNSET}}}";
+    Folder::with_flow(flow)
+        .with("weir.yaml", settings)
+        .with("flow.test.yaml", cases)
+        .weir(&["test"])
+        .output();
+}
+
+#[test]
 fn the_cases_of_the_starter_pass() {
     let folder = Folder::new();
     folder.weir(&["new", "."]).output();

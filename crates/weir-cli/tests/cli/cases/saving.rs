@@ -68,6 +68,20 @@ fn recorded_runs_become_cases_that_pass_with_no_server_and_notice_a_change() {
 }
 
 #[test]
+fn a_run_with_a_transaction_is_saved_without_its_commit() {
+    let flow = "steps:
+      - type: transaction
+        steps: [{name: find, type: invoke, service: 'system.sql:Query', input: {connection: db, sql: select 7 as id}}]";
+    let settings = "connections: {db: {type: sql, url: 'sqlite::memory:'}}";
+    let served = Served::start(Folder::with_flow(flow).with("weir.yaml", settings));
+    let run = served.start_run("flow", "{}");
+    served.await_status(&run, "succeeded");
+    let case = served.weir(&["runs", "save", &run, "--to", "-"]);
+    assert_eq!(case.output().matches("step: ").count(), 2, "{case:#?}");
+    assert!(case.output().contains("row: {id: 7}"), "{case:#?}");
+}
+
+#[test]
 fn a_run_with_more_than_is_kept_is_refused() {
     let flow = "steps: [{type: invoke, service: 'system.file:Read', input: {path: big.txt}, output: {}}]";
     let served = Served::start(Folder::with_flow(flow).with("data/big.txt", "x".repeat(300 << 10)));

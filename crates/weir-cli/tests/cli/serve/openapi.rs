@@ -54,6 +54,7 @@ triggers:
   - {type: folder, path: in, pattern: '*.csv', marker: .done, stableFor: 0}
 steps: []";
     let folder = Folder::with_flow(APPROVAL).with("triggered.yaml", triggered);
+    let folder = folder.with("weir.yaml", "connections: {erp: {type: http, baseUrl: {file: missing}}}");
     let served = Served::start(folder.with("broken.yaml", "steps: [{type: mpa}]"));
     assert_eq!(column(&served.get("/api/v1/flows").expect(200), "flows.1.triggers", "type").len(), 4);
     let document = Document(served.get("/api/v1/openapi.json").expect(200));
@@ -84,6 +85,8 @@ steps: []";
         ("post", "/api/v1/runs/{run}/signals/{name}", "", &waiting),
         ("post", "/api/v1/signals/{name}", "?key=c", ""),
         ("post", "/api/v1/runs/{run}/cancel", "", &waiting),
+        ("get", "/api/v1/connections", "", ""),
+        ("post", "/api/v1/connections/{connection}/test", "", ""),
         ("get", "/api/v1/catalog", "", ""),
         ("post", "/api/v1/preview", "", ""),
         ("put", "/api/v1/file", "?path=a.json", ""),
@@ -100,6 +103,7 @@ steps: []";
         ("post", "/api/v1/packages/{package}/convert", "", ""),
     ] {
         let path = pattern.replace("{flow}", "hr:Approve").replace("{run}", run).replace("{name}", "other");
+        let path = path.replace("{connection}", "erp");
         let path = path.replace("{package}", "desk").replace("{service}/{operation}", "Desk/ask");
         let body =
             if pattern.ends_with("continue") { "" } else { r#"{"who": "c", "text": "{\"steps\": []}"}"# };

@@ -60,6 +60,11 @@ impl ServiceCall {
             if let (Some(input), Some(definition)) = (input, service.definition) {
                 (definition.check)(&definition.data, input.name, value, &mut compiler.report);
             }
+            if let Some(Input { connection_types: types @ [_, ..], .. }) = input
+                && let Some(connection) = value.spelling().filter(|written| !written.contains("${"))
+            {
+                compiler.check_connection(&connection, types, invoke.optional);
+            }
             let listed = Some(match input {
                 Some(input) if input.is_code => compiler.code(value, input.instead_of_splicing),
                 _ => compiler.typed_data(value, input.map_or(Type::Any, |input| input.kind)),

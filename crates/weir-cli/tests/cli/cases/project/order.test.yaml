@@ -78,7 +78,7 @@ cases:
   - name: a cancelled run is undone
     input: *small
     cancelAfter: 5m
-    expect: {status: cancelled, steps: {rest: cancelled, takeBack: 1}, logs: taking back}
+    expect: {status: cancelled, steps: {rest: cancelled, takeBack: 1}, logs: taking back, calls: [{step: send, times: 1}]}
 
   - name: a trigger brings its input
     trigger: {type: cron}

@@ -117,6 +117,7 @@ an unknown function is an execution failure:
 
 a webhook with no connection of its name fails by that name:
   circuit: {Call: {type: webhook, webhook_id: crm}}
+  warns: declare one of type `http`
   fails: "no connection named `crm`"
 
 a batch retries each job, and falls back as a whole:
