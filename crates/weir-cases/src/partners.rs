@@ -16,6 +16,7 @@ use crate::{Case, Problem, World};
 
 /// The services that a sandbox confines.
 const FILE_SERVICES: &str = "system.file:";
+const FILE_CONNECTIONS: [&str; 3] = ["connection", "fromConnection", "toConnection"];
 const SHOWN_INPUT: u64 = 1 << 10;
 
 /// `None` if none ever comes. Otherwise how long it takes.
@@ -111,8 +112,11 @@ impl<'c> Partners<'c> {
         let step = call.step.as_ref().and_then(|place| self.case.steps.position(&place.flow, &place.path));
         let input = call.input.clone().into();
         let made = Made { step, service: call.service.clone(), input, at, records: Vec::new() };
-        let is_sandboxed =
-            self.case.files.is_some() && service.is_some() && call.service.starts_with(FILE_SERVICES);
+        let is_local = !FILE_CONNECTIONS.iter().any(|name| call.input.contains(name));
+        let is_sandboxed = self.case.files.is_some()
+            && service.is_some()
+            && call.service.starts_with(FILE_SERVICES)
+            && is_local;
         let partner = match self.find_answer(&made)? {
             Some(answer) if answer.is_real && service.is_none() => {
                 let problem =

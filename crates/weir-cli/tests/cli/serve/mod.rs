@@ -20,6 +20,7 @@ mod operation;
 mod order_webhook;
 mod routes;
 mod shell;
+mod supplier_file;
 mod telemetry;
 mod webhooks;
 
