@@ -72,6 +72,18 @@ fn the_check_holds_each_literal_name_against_the_project() {
     insta::assert_snapshot!(stderr + &stdout);
 }
 
+#[test]
+fn every_input_and_trigger_that_names_a_connection_is_checked() {
+    for service in weir_services::SERVICES {
+        for input in service.inputs.iter().filter(|input| input.name.to_lowercase().ends_with("connection")) {
+            assert!(!input.connection_types.is_empty(), "`{}` of {}", input.name, service.name);
+        }
+    }
+    let watcher = "triggers: [{type: folder, path: in, connection: erp}]\nsteps: []";
+    let ended = project("http://127.0.0.1:1").with("flow.yaml", watcher).weir(&["check"]);
+    ended.assert_error(2, "the connection `erp` is of type `http`, not `sftp` or `s3`");
+}
+
 const CALLER: &str = "steps:
   - {type: receive, signal: go}
   - {type: invoke, service: 'system.http:Get', input: {connection: erp, url: /}}";

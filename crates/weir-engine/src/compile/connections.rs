@@ -24,7 +24,7 @@ impl Compiler<'_, '_> {
             None => {
                 let may_come = is_optional || declared.is_empty();
                 let code = if may_come { Code::UndeclaredConnection } else { Code::UnknownConnection };
-                (code, text!("weir.yaml has no connection named `{name}`"))
+                (code, text!("the project has no connection named `{name}`"))
             }
         };
         let fitting =
