@@ -118,6 +118,17 @@ impl Call<'_> {
         }
     }
 
+    /// The members of an option that the parser has held back, each with its own outcome.
+    pub(crate) fn held_back(&self) -> Result<Vec<(Text, Result<Value>)>> {
+        let Some(Node::Object(options)) = self.nodes.last() else { return Ok(Vec::new()) };
+        let members = options.iter().flat_map(|option| match option {
+            [_, Node::Lambda(held)] if let Node::Object(members) = &**held => &members[..],
+            _ => &[],
+        });
+        let value = |node| self.evaluator.value(node);
+        members.map(|[name, member]| Ok((value(name)?.to_text()?, value(member)))).collect()
+    }
+
     /// A number, or numeric text.
     pub(crate) fn number(&self, position: usize) -> Result<Cow<'_, Number>> {
         self.value(position).to_number().ok_or_else(|| self.wrong(position, "a number"))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use weir_value::{Text, text};
+use weir_value::{Text, Value, text};
 
 use super::SyntaxErrorKind::{UnknownContext, UnknownFunction, WrongArguments};
 use super::{Parsed, Parser, SyntaxError};
@@ -120,7 +120,7 @@ impl<'t> Parser<'t> {
         let mistake = match functions::find(name) {
             Some(function) => match check_arguments(function, &parameters) {
                 Ok(()) => match functions::check_constants(function, &arguments) {
-                    Ok(()) => return Ok(Node::Call(function, arguments)),
+                    Ok(()) => return Ok(Node::Call(function, hold_back_variables(function, arguments))),
                     Err(message) => SyntaxError::new(WrongArguments, message, at),
                 },
                 Err(message) => SyntaxError::new(WrongArguments, message, at)
@@ -177,4 +177,17 @@ fn check_arguments(function: &Function, given: &[Option<usize>]) -> Result<(), T
         return Err(text!("argument {} of `{name}` {problem}", position + 1));
     }
     Ok(())
+}
+
+/// The option `variables` of an XPath is left for its function to work out, as a lambda is.
+fn hold_back_variables(function: &Function, mut arguments: Vec<Node>) -> Vec<Node> {
+    if function.parameters().any(|parameter| parameter.name == "xpath")
+        && let Some(Node::Object(options)) = arguments.get_mut(function.parameters().count() - 1)
+        && let Some([_, variables @ Node::Object(_)]) = options
+            .iter_mut()
+            .rfind(|[name, _]| name.as_constant().and_then(Value::as_str) == Some("variables"))
+    {
+        *variables = Node::Lambda(Box::new(std::mem::replace(variables, Node::NULL)));
+    }
+    arguments
 }

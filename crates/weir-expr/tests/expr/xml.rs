@@ -35,6 +35,21 @@ fn paths_read_variables_and_changes_follow_the_rules_of_copying() {
 }
 
 #[test]
+fn a_variable_that_cannot_be_worked_out_fails_only_a_path_that_reads_it() {
+    let options = "{variables: {bad: fail('own', 'as it was'), n: 1 + 1}}";
+    let unread = [
+        (format!("xpath(doc, '$n = 2 or $bad', {options})"), "true"),
+        (format!("xpath(doc, 'none[$bad]', {options})"), "[]"),
+        (format!("xmlSet('<a/>', 'self::*[$n > 1 or $bad]', 1, {options})"), r#""<a>1</a>""#),
+        ("map([5], x => xpath(null, '$x', {variables: {x: x}}))".into(), "[5]"),
+    ];
+    gives(DATA, &unread.each_ref().map(|(expression, expected)| (expression.as_str(), *expected)));
+    for path in ["$n = 2 and $bad", "$bad.part"] {
+        fails("own", &json(DATA), &[(&format!("xpath(doc, '{path}', {options})"), "as it was")]);
+    }
+}
+
+#[test]
 fn each_kind_of_mistake_has_its_code() {
     for (code, expression, words) in [
         ("xml.malformed", "xml('<a>')", "ends too soon"),

@@ -23,10 +23,12 @@ impl<'c> Meter<'c> {
     }
 
     pub(super) fn spend(&self, work: u64) -> weir_xml::Result<()> {
-        self.env.spend(work).map_err(|fault| {
-            self.stop.set(Some(fault));
-            Error::new(ErrorKind::Stopped, "stopped")
-        })
+        self.env.spend(work).map_err(|fault| self.stop_with(fault))
+    }
+
+    fn stop_with(&self, fault: Fault) -> Error {
+        self.stop.set(Some(fault));
+        Error::new(ErrorKind::Stopped, "stopped")
     }
 
     pub(super) fn explain(&self, fault: impl Into<Fault>) -> Fault {
@@ -38,7 +40,9 @@ pub(super) struct Query<'c> {
     pub subject: Option<Xml>,
     pub xpath: XPath,
     text: Text,
-    variables: &'c Value,
+    variables: Value,
+    /// Those that could not be worked out, which matters only if the path reads them.
+    failed: Vec<(Text, Fault)>,
     meter: Meter<'c>,
 }
 
@@ -53,7 +57,7 @@ impl<'c> Query<'c> {
         call: &'c Call<'_>,
         subject: Option<Xml>,
         namespaces: &Value,
-        variables: &'c Value,
+        variables: &Value,
     ) -> Result<Self> {
         if let Some(other) = [namespaces, variables]
             .into_iter()
@@ -68,7 +72,16 @@ impl<'c> Query<'c> {
             Some(given) => given.to_text().ok(),
             None => subject.as_ref()?.root().lookup(prefix),
         })?;
-        Ok(Self { subject, xpath, text, variables, meter: Meter::new(call) })
+        let (mut variables, mut failed) = (variables.as_object().cloned().unwrap_or_default(), Vec::new());
+        for (name, outcome) in call.held_back()? {
+            match outcome {
+                Ok(value) => variables.insert(name, value),
+                Err(fault) => failed.push((name, fault)),
+            }
+        }
+        let variables = Value::from(variables);
+        variables.check_limits()?;
+        Ok(Self { subject, xpath, text, variables, failed, meter: Meter::new(call) })
     }
 
     /// A fault names the path.
@@ -109,12 +122,24 @@ impl<'c> Query<'c> {
         let member = |(at, _): (usize, &str)| self.variables.get(&name[..at])?.get(&name[at + 1..]);
         self.variables.get(name).or_else(|| name.match_indices('.').find_map(member))?.present()
     }
+
+    fn failure_of(&self, name: &str) -> Option<&Fault> {
+        let stands_for = |failed: &str| match name.strip_prefix(failed) {
+            Some(rest) => rest.is_empty() || (rest.starts_with('.') && self.find(name).is_none()),
+            None => false,
+        };
+        self.failed.iter().find(|(failed, _)| stands_for(failed)).map(|(_, fault)| fault)
+    }
 }
 
 impl<'a> Host<'a> for &'a Query<'_> {
     fn variable(&self, name: &Name) -> weir_xml::Result<Item<'a>> {
         let query: &'a Query<'_> = self;
-        let Some(value) = query.find(&name.written()) else { return ().variable(name) };
+        let written = name.written();
+        if let Some(fault) = query.failure_of(&written) {
+            return Err(query.meter.stop_with(fault.clone()));
+        }
+        let Some(value) = query.find(&written) else { return ().variable(name) };
         // A variable that holds the subject is the subject, so that a change may start from it.
         if let (Some(subject), Value::Xml(xml)) = (&query.subject, value)
             && subject.is_same(xml)
