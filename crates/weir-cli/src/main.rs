@@ -8,9 +8,10 @@ mod render;
 mod trace;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 
 use crate::commands::{
     Stop, backup, check, connections, convert, copy_store, deploy, new, run, runs, serve, test,
@@ -50,6 +51,12 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
+    /// Writes a manual page for weir, and one for each of its commands.
+    Man {
+        /// Where to put them, such as ~/.local/share/man/man1.
+        #[arg(value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -69,6 +76,9 @@ fn main() -> ExitCode {
             writeln!(out, "{:#}", weir_model::schema::flow_schema(weir_services::SERVICES))
         }),
         Command::Completions { shell } => commands::print(|out| completions(shell, out)),
+        Command::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map_err(Stop::cannot("write to", &folder)),
     };
     done.map_or_else(Stop::announce, |()| ExitCode::SUCCESS)
 }

@@ -72,3 +72,11 @@ impl Failure {
         object! {"code" => fault.code(), "message" => fault.message(), "data" => fault.data(), "step" => self.place().label(), "via" => via.label()}
     }
 }
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}, at `{}` of {}", self.fault(), self.place().label(), self.place().flow)
+    }
+}
+
+impl std::error::Error for Failure {}

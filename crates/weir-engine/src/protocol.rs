@@ -45,7 +45,7 @@ pub struct Subscription {
     pub key: Text,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     /// That of a [`Signal`]. `None` answers whoever started the run.
     pub request: Option<Text>,
@@ -54,6 +54,9 @@ pub struct Reply {
     /// The values are text.
     pub headers: Object,
     pub body: Value,
+    /// In the place of all that, if the request's scope has ended without an answer and the run goes on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
 }
 
 /// What the outside world is like during one turn.
@@ -65,6 +68,13 @@ pub struct Moment<'a> {
     pub watch: &'a dyn Watch,
     /// Without them, a stream takes its messages one at a time.
     pub workers: Option<&'a dyn Workers>,
+}
+
+impl<'a> Moment<'a> {
+    /// For a host with one thread and no clock to offer during a turn, which nothing then interrupts.
+    pub fn at(now: &'a Time, seed: u128) -> Self {
+        Self { now: *now, seed, watch: now, workers: None }
+    }
 }
 
 /// Threads to share a turn's work with. The result does not depend on how many there are.
@@ -79,6 +89,17 @@ pub trait Watch: Sync {
 
     /// Whether [`Event::CancelRequested`] is on its way.
     fn is_cancel_requested(&self) -> bool;
+}
+
+/// A clock that has stopped.
+impl Watch for Time {
+    fn now(&self) -> Time {
+        *self
+    }
+
+    fn is_cancel_requested(&self) -> bool {
+        false
+    }
 }
 
 /// How a turn left the run.

@@ -26,6 +26,21 @@ pub trait Catalog {
     }
 }
 
+/// For a flow that calls only these services.
+impl<const N: usize> Catalog for [&'static Service; N] {
+    fn find(&self, name: &str) -> Option<Callee> {
+        self.iter().copied().find(|service| service.name == name).map(Callee::Service)
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.iter().map(|service| service.name.into()).collect()
+    }
+
+    fn vars(&self) -> Value {
+        Object::new().into()
+    }
+}
+
 #[derive(Debug, Clone)]
 pub enum Callee {
     Service(&'static Service),
@@ -65,6 +80,25 @@ pub struct Definition {
     pub data: Value,
     /// Reports what is wrong with an input as a flow writes it.
     pub check: fn(data: &Value, input: &str, written: &Node, report: &mut Report),
+}
+
+impl Service {
+    /// One that the host performs, with no page in a manual.
+    pub const fn new(name: &'static str, inputs: &'static [Input], results: &'static [Output]) -> Self {
+        Self {
+            name,
+            summary: "",
+            inputs,
+            results,
+            has_effects: true,
+            role: Role::Ordinary,
+            joins_transaction: |_| false,
+            writes_for_good: |_| false,
+            caveat: None,
+            example: "",
+            definition: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

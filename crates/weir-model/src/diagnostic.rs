@@ -215,3 +215,15 @@ impl Report {
         shown
     }
 }
+
+/// A line for each diagnostic.
+impl std::fmt::Display for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for Diagnostic { code, message, span, hint, .. } in self.diagnostics() {
+            write!(f, "{}:{}: {}: {message}", self.source.name, self.source.line(*span), code.id())?;
+            hint.iter().try_for_each(|hint| write!(f, "; {hint}"))?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}

@@ -13,7 +13,7 @@ pub struct Outline {
     pub members: &'static [Member],
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub struct Member {
     pub key: &'static str,
     pub required: bool,
@@ -37,6 +37,15 @@ impl Member {
 
 fn undent(doc: &[&'static str]) -> Vec<&'static str> {
     doc.iter().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect()
+}
+
+/// The members of an included record, and then a record's own. `N` is how many there are.
+pub(crate) const fn joined<const N: usize>(included: &[Member], own: &[Member]) -> [Member; N] {
+    let mut all = [Member { key: "", required: false, shape: bool::shape, doc: &[] }; N];
+    let (front, back) = all.split_at_mut(included.len());
+    front.copy_from_slice(included);
+    back.copy_from_slice(own);
+    all
 }
 
 /// Reports the keys of `node` that none of `outlines` knows, and those that they require but miss.
@@ -87,42 +96,50 @@ macro_rules! is_required {
     };
 }
 
+/// A first line `..name: Record,` gives a record all the keys of another.
 macro_rules! record {
     ($(
         $(#[doc = $doc:literal])*
         pub struct $record:ident {
+            $(..$part:ident: $included:ty,)?
             $($(#[doc = $member_doc:literal])+ $presence:ident $key:literal => $member:ident: $type:ty,)*
         }
     )+) => {$(
         $(#[doc = $doc])*
         #[derive(Debug, Clone, Default, PartialEq)]
         pub struct $record {
+            $(pub $part: $included,)?
             $($(#[doc = $member_doc])+ pub $member: $type,)*
         }
 
         impl $record {
             pub const OUTLINE: &$crate::Outline = &$crate::Outline {
                 doc: &[$($doc),*],
-                members: &[$($crate::Member {
-                    key: $key,
-                    required: $crate::record::is_required!($presence),
-                    shape: <$type as $crate::Field>::shape,
-                    doc: &[$($member_doc),+],
-                }),*],
+                members: {
+                    const INCLUDED: &[$crate::Member] = [$(<$included>::OUTLINE.members,)? &[]][0];
+                    const OWN: &[$crate::Member] = &[$($crate::Member {
+                        key: $key,
+                        required: $crate::record::is_required!($presence),
+                        shape: <$type as $crate::Field>::shape,
+                        doc: &[$($member_doc),+],
+                    }),*];
+                    &$crate::record::joined::<{ INCLUDED.len() + OWN.len() }>(INCLUDED, OWN)
+                },
             };
 
             /// Reads its own keys from `node`, which may have others.
             #[allow(unused_variables, reason = "a record may have no keys")]
             pub(crate) fn read_members(node: &$crate::Node, report: &mut $crate::Report) -> Self {
-                Self {$(
-                    $member: $crate::record::read_member(node, $key, $crate::record::is_required!($presence), report),
-                )*}
+                Self {
+                    $($part: <$included>::read_members(node, report),)?
+                    $($member: $crate::record::read_member(node, $key, $crate::record::is_required!($presence), report),)*
+                }
             }
 
             pub(crate) fn write_members(&self) -> Vec<($crate::Name, $crate::Node)> {
                 let members: [Option<_>; _] =
                     [$($crate::record::write_member(&self.$member, $key, $crate::record::is_required!($presence))),*];
-                members.into_iter().flatten().collect()
+                std::iter::empty()$(.chain(self.$part.write_members()))?.chain(members.into_iter().flatten()).collect()
             }
         }
 

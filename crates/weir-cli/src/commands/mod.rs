@@ -48,7 +48,7 @@ impl Stop {
         Self::Refused(Some(message.to_string()))
     }
 
-    fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::refused(format_args!("cannot {verb} {}: {error}", path.display()))
     }
 

@@ -55,6 +55,9 @@ fn missing_message(endpoints: &Endpoints) -> Stop {
 
 /// A fault is printed too, and is then a failure.
 pub(super) fn print(inlet: &Inlet, reply: &Reply) -> Result<(), Stop> {
+    if let Some(failure) = &reply.failure {
+        return Err(Stop::failed(format_args!("the request has had no reply: {}", failure.fault())));
+    }
     let style = Style { indent: io::stdout().is_terminal(), declaration: false };
     let envelope = inlet.response(reply).and_then(|xml| xml.print(style)).map_err(Stop::failed)?;
     super::print(|out| writeln!(out, "{envelope}"))?;

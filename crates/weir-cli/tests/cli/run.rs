@@ -126,3 +126,11 @@ fn completions_know_the_commands() {
         assert!(["check", "schema", "trace"].iter().all(|word| ended.output().contains(word)), "{shell}");
     }
 }
+
+#[test]
+fn each_command_has_a_manual_page() {
+    let folder = Folder::new();
+    folder.weir(&["man", "man/man1"]).output();
+    let page = |name| std::fs::read_to_string(folder.path(&format!("man/man1/{name}.1"))).unwrap();
+    assert!(page("weir").contains(r"weir\-serve(1)") && page("weir-run").contains(r"\-\-trace"));
+}

@@ -35,6 +35,13 @@ pub struct Compiled {
     pub reports: Vec<Report>,
 }
 
+impl Compiled {
+    /// The error has a line for each diagnostic.
+    pub fn into_program(self) -> Result<Program, String> {
+        self.program.ok_or_else(|| self.reports.iter().map(Report::to_string).collect())
+    }
+}
+
 pub fn compile(entry: Arc<FlowFile>, catalog: &dyn Catalog) -> Compiled {
     let (ids, namesakes, files, flows, nodes, defined) = Default::default();
     let mut linker = Linker {

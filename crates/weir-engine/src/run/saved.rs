@@ -11,9 +11,11 @@ use super::{Next, Run};
 use crate::Program;
 use crate::program::NodeId;
 
-const FORMAT_VERSION: u8 = 1;
+const FORMAT_VERSION: u8 = 2;
+/// The same, without a checksum.
+const UNCHECKED_VERSION: u8 = 1;
 
-/// Follows the version byte. The run's node ids are positions in `addresses`.
+/// Follows the version byte and the checksum. The run's node ids are positions in `addresses`.
 #[derive(Serialize, Deserialize)]
 struct Saved {
     addresses: Vec<Text>,
@@ -26,6 +28,8 @@ pub enum LoadError {
     UnknownFormat(u8),
     #[error("the saved run is damaged: {0}")]
     Damaged(#[from] rmp_serde::decode::Error),
+    #[error("the saved run is damaged: its checksum does not match")]
+    Altered,
     #[error("the run is at `{0}`, which its flow does not have")]
     UnknownStep(Text),
 }
@@ -42,14 +46,21 @@ impl Run {
             });
         }
         let mut packed = shelf.pack(&saved);
-        packed.root.insert(0, FORMAT_VERSION);
+        let checksum = crc32fast::hash(&packed.root).to_le_bytes();
+        packed.root.splice(..0, [FORMAT_VERSION].into_iter().chain(checksum));
         packed
     }
 
     /// `program` must be compiled from the same flows as the one with which the run was saved.
     pub fn load(program: &Program, bytes: &[u8], pieces: Vec<Piece>) -> Result<(Self, Shelf), LoadError> {
-        let [FORMAT_VERSION, encoded @ ..] = bytes else {
-            return Err(LoadError::UnknownFormat(bytes.first().copied().unwrap_or_default()));
+        let encoded = match bytes {
+            // The parts of a run refer to each other, and a turn relies on that. So it is not enough that they decode.
+            [FORMAT_VERSION, rest @ ..] => match rest.split_first_chunk() {
+                Some((checksum, encoded)) if *checksum == crc32fast::hash(encoded).to_le_bytes() => encoded,
+                _ => return Err(LoadError::Altered),
+            },
+            [UNCHECKED_VERSION, encoded @ ..] => encoded,
+            _ => return Err(LoadError::UnknownFormat(bytes.first().copied().unwrap_or_default())),
         };
         let (Saved { addresses, mut run }, shelf) = Shelf::unpack(encoded, pieces)?;
         for node in run.node_ids() {

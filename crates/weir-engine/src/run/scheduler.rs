@@ -68,21 +68,26 @@ impl Run {
         self.now = self.now.max(moment.now);
         self.tape.stamp(self.now);
         let surroundings = Surroundings::new(program, moment);
-        loop {
+        let turn = loop {
             if let Some(ending) = &self.ending {
                 return Turn::Ended(ending.clone());
             }
             if surroundings.work() >= SLICE {
                 while self.fire_next_timers(effects) {}
-                return Turn::GaveWay;
+                break Turn::GaveWay;
             }
             // Timers fire an instant at a time, so that a host which is late sees the same order of things.
             match self.ready.pop() {
                 Some(id) => self.run_fiber(id, &surroundings, effects),
                 None if self.fire_next_timers(effects) => {}
-                None => return Turn::Waiting { until: self.next_timer() },
+                None => break Turn::Waiting { until: self.next_timer() },
             }
+        };
+        // A run that is being stopped gives its ending for an answer.
+        if !self.fibers.get(Self::ROOT.0).is_cancelled {
+            self.signals.answer_abandoned(effects);
         }
+        turn
     }
 
     pub fn next_timer(&self) -> Option<Time> {

@@ -8,7 +8,7 @@ use weir_value::{Fault, Text, code, text};
 
 use super::fiber::FiberId;
 use super::{Machine, Next, Outcome, Run, Wait};
-use crate::{Effect, Signal, Subscription};
+use crate::{Effect, Failure, Reply, Signal, Subscription};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Signals {
@@ -19,6 +19,9 @@ pub(super) struct Signals {
     heard: BTreeMap<FiberId, Heard>,
     /// Those that have come and have had no reply.
     requests: BTreeSet<Text>,
+    /// Those that no step can answer any longer. They wait for the end of the turn, in case the run ends too.
+    #[serde(skip)]
+    abandoned: Vec<(Text, Failure)>,
 }
 
 /// What one choice of a step waits for.
@@ -67,6 +70,15 @@ impl Wanted {
 impl Signals {
     pub(super) fn subscriptions(&self) -> impl Iterator<Item = Subscription> {
         self.listeners.iter().filter_map(|(&number, listener)| listener.wanted.subscription(number))
+    }
+
+    pub(super) fn answer_abandoned(&mut self, effects: &mut Vec<Effect>) {
+        for (request, failure) in self.abandoned.drain(..) {
+            if self.requests.remove(&request) {
+                let reply = Reply { request: Some(request), failure: Some(failure), ..Reply::default() };
+                effects.push(Effect::Reply(reply));
+            }
+        }
     }
 
     fn close(&mut self, Listening(numbers): Listening, effects: &mut Vec<Effect>) {
@@ -155,6 +167,10 @@ impl Machine<'_> {
     pub(crate) fn stop_listening(&mut self, listening: Listening) -> Option<Heard> {
         self.run.signals.close(listening, self.effects);
         self.take_heard()
+    }
+
+    pub(crate) fn abandon_request(&mut self, request: Text, failure: Failure) {
+        self.run.signals.abandoned.push((request, failure));
     }
 
     /// Says whether its sender has yet to be answered.

@@ -25,11 +25,11 @@ pub(super) struct Reception {
 }
 
 impl Cue {
-    pub(super) fn compile(compiler: &mut Compiler<'_, '_>, choice: &step::Choice) -> Self {
-        let pause = Pause::compile_if_given(compiler, &choice.duration, &choice.time);
+    pub(super) fn compile(compiler: &mut Compiler<'_, '_>, cue: &step::Cue) -> Self {
+        let pause = Pause::compile_if_given(compiler, &cue.duration, &cue.time);
         let has_signal_keys =
-            choice.key.is_some() || choice.into.is_some() || choice.request.is_some() || choice.exclusive;
-        match (&choice.signal, pause) {
+            cue.key.is_some() || cue.into.is_some() || cue.request.is_some() || cue.exclusive;
+        match (&cue.signal, pause) {
             (None, Some(pause)) if !has_signal_keys => return Self::Time(pause),
             (Some(_), None) => compiler.require_durability("waiting for a signal"),
             (signal, _) => {
@@ -40,11 +40,11 @@ impl Cue {
             }
         }
         Self::Signal(Box::new(Reception {
-            name: compiler.template(&choice.signal.clone().unwrap_or_default().0),
-            key: choice.key.as_ref().map(|key| compiler.computed_template(&key.0)),
-            into: choice.into.as_ref().map(|into| compiler.result_path(into)),
-            request: choice.request.as_ref().map(|name| RequestPlace::compile(compiler, name)),
-            is_exclusive: choice.exclusive,
+            name: compiler.template(&cue.signal.clone().unwrap_or_default().0),
+            key: cue.key.as_ref().map(|key| compiler.computed_template(&key.0)),
+            into: cue.into.as_ref().map(|into| compiler.result_path(into)),
+            request: cue.request.as_ref().map(|name| RequestPlace::compile(compiler, name)),
+            is_exclusive: cue.exclusive,
         }))
     }
 

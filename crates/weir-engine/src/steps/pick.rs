@@ -32,9 +32,8 @@ pub(crate) enum Picking {
 impl Pick {
     pub(super) fn compile_receive(compiler: &mut Compiler<'_, '_>, receive: &step::Receive) -> Self {
         let step::Receive { signal, key, into, request, exclusive } = receive.clone();
-        let choice =
-            step::Choice { signal: Some(signal), key, into, request, exclusive, ..Default::default() };
-        Self::compile(compiler, &step::Pick { choices: vec![choice] })
+        let cue = step::Cue { signal: Some(signal), key, into, request, exclusive, ..Default::default() };
+        Self::compile(compiler, &step::Pick { choices: vec![step::Choice { cue, steps: Vec::new() }] })
     }
 
     pub(super) fn compile(compiler: &mut Compiler<'_, '_>, pick: &step::Pick) -> Self {
@@ -42,7 +41,7 @@ impl Pick {
             compiler.report.add(Code::WrongValue, compiler.span(), "a `pick` without choices waits for ever");
         }
         Self(compiler.side_by_side(pick.choices.iter().enumerate(), |compiler, (position, choice)| {
-            let cue = Cue::compile(compiler, choice);
+            let cue = Cue::compile(compiler, &choice.cue);
             let (body, links_leaving) = compiler.with_links_leaving(|compiler| {
                 compiler.block(format_args!("choices[{position}].steps"), &choice.steps)
             });

@@ -51,6 +51,7 @@ impl Reply {
             status: machine.optional_setting(&self.status)?.map_or(200, |status| status.0),
             headers: headers.collect::<Attempt<_>>()?,
             body: self.body.as_ref().map(|body| machine.evaluate(body)).transpose()?.into(),
+            failure: None,
         };
         let Some((place, request)) = self.request.as_ref().zip(reply.request.as_ref()) else {
             machine.effects.push(Effect::Reply(reply));

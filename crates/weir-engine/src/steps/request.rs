@@ -4,6 +4,7 @@ use weir_model::Name;
 use weir_value::{Fault, Key, Text, Value, code, text};
 
 use super::items::check_plain_name;
+use crate::Failure;
 use crate::compile::{Compiler, Target};
 use crate::run::{Attempt, Machine};
 
@@ -46,6 +47,14 @@ impl RequestPlace {
 
     pub(super) fn clear(&self, machine: &mut Machine<'_>) {
         machine.remove(&self.target.path);
+    }
+
+    /// Any request that is still here gets `failure` for an answer, or else `missingReply`.
+    pub(super) fn abandon(&self, machine: &mut Machine<'_>, failure: Option<&Failure>) {
+        if let (Some(request), Err(missing)) = (self.request(machine), self.check_answered(machine)) {
+            self.clear(machine);
+            machine.abandon_request(request, failure.cloned().unwrap_or(missing));
+        }
     }
 
     pub(super) fn check_answered(&self, machine: &Machine<'_>) -> Attempt<()> {

@@ -1,6 +1,6 @@
 //! What a saved run can and cannot be loaded into.
 
-use weir_engine::{Effect, Ending, Event, LoadError, Moment, Program, Run, Start, Turn, Watch};
+use weir_engine::{Effect, Ending, Event, LoadError, Moment, Program, Run, Start, Turn};
 use weir_value::{Duration, Object, Shelf, Time, object};
 
 use crate::project::Project;
@@ -8,25 +8,13 @@ use crate::project::Project;
 const CALLER: &str = "steps: [{type: invoke, service: Inner}]";
 const INNER: &str = "{name: Inner, steps: [{type: wait, for: 1s}, {type: map, set: {done: true}}]}";
 
-struct Stopped(Time);
-
-impl Watch for Stopped {
-    fn now(&self) -> Time {
-        self.0
-    }
-
-    fn is_cancel_requested(&self) -> bool {
-        false
-    }
-}
-
 fn turn(run: &mut Run, program: &Program, seconds: u64) -> Turn {
     turn_with(run, program, seconds, &mut Vec::new())
 }
 
 fn turn_with(run: &mut Run, program: &Program, seconds: u64, effects: &mut Vec<Effect>) -> Turn {
     let now = Time::default().after(Duration::from_secs(seconds));
-    run.turn(program, Moment { now, seed: 0, watch: &Stopped(now), workers: None }, effects)
+    run.turn(program, Moment::at(&now, 0), effects)
 }
 
 fn load(program: &Program, saved: &[u8]) -> Result<Run, LoadError> {
@@ -102,5 +90,15 @@ fn a_transaction_that_is_recovered_is_done_whole_or_fails() {
             }
         }
         assert_eq!(seen, expected);
+    }
+}
+
+#[test]
+fn a_run_with_any_bit_changed_is_refused() {
+    let (program, saved) = saved_while_waiting();
+    for bit in 0..saved.len() * 8 {
+        let mut damaged = saved.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        assert!(load(&program, &damaged).is_err(), "bit {bit}");
     }
 }

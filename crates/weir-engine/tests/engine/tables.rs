@@ -166,6 +166,9 @@ fn effects(record: &Record) -> Vec<Value> {
                 text!("subscribe {} {}", subscription.signal, subscription.key)
             }
             Effect::Unsubscribe(_) => "unsubscribe".into(),
+            Effect::Reply(Reply { request: Some(request), failure: Some(failure), .. }) => {
+                text!("refuse {request} {}", failure.fault().code())
+            }
             Effect::Reply(Reply { request: Some(request), body, .. }) => text!("answer {request} {body}"),
             Effect::Reply(reply) => text!("reply {} {:?} {}", reply.status, reply.headers, reply.body),
             Effect::Log { message, .. } => text!("log {message}"),

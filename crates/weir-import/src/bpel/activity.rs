@@ -8,7 +8,7 @@ use weir_value::{Text, text};
 use weir_xml::Node;
 
 use super::element::{Element, own_text};
-use super::faults::fatal_catch;
+use super::faults::{failing, fatal_catch};
 use super::links::Link;
 use super::names::Sort;
 use super::scope::Parts;
@@ -177,6 +177,12 @@ impl<'a> Translator<'a, '_> {
 
     pub(super) fn duration(&mut self, node: Node<'a>) -> Option<Duration> {
         Some(Duration(spliced(&self.typed(node, "duration")?, node)))
+    }
+
+    pub(super) fn interval(&mut self, node: Node<'a>) -> Option<Duration> {
+        let every = self.typed(node, "duration")?;
+        let refusal = failing("invalidExpressionValue", "<repeatEvery> must be longer than 0");
+        Some(Duration(spliced(&text!("{every} > 0 ? {every} : {refusal}"), node)))
     }
 }
 

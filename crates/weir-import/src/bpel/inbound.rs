@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use weir_model::step::{Choice, Event, Pick, Receive, Wait};
+use weir_model::step::{Choice, Cue, Event, Pick, Receive, Wait};
 use weir_model::{Expression, Report, Step, Template, Trigger, TriggerKind};
 use weir_value::{Text, text};
 use weir_xml::Node;
@@ -128,7 +128,7 @@ fn check_comes_first(start: Node<'_>, report: &mut Report) {
 impl<'a> Translator<'a, '_> {
     pub(super) fn receive(&mut self, node: Node<'a>) -> Option<Step> {
         let Intake { choice, helper, .. } = self.intake(node)?;
-        let Choice { signal, key, into, request, exclusive, mut steps, .. } = choice;
+        let Choice { cue: Cue { signal, key, into, request, exclusive, .. }, mut steps } = choice;
         steps.insert(0, step(Receive { signal: signal?, key, into, request, exclusive }, node));
         Some(together(steps, helper.as_ref(), node))
     }
@@ -149,7 +149,7 @@ impl<'a> Translator<'a, '_> {
                 self.report.refuse(every, "", "only the alarm of an event handler can repeat");
             }
             let Wait { duration, time } = self.time(alarm).unwrap_or_default();
-            choices.push(Choice { duration, time, steps: self.body(alarm), ..Choice::default() });
+            choices.push(Choice { cue: Cue { duration, time, ..Cue::default() }, steps: self.body(alarm) });
         }
         if node.child("onMessage").is_none() {
             return self.refuse(node, "", "<pick> needs <onMessage>");
@@ -168,9 +168,10 @@ impl<'a> Translator<'a, '_> {
             self.close_scope(scope, Parts::default());
             return None;
         };
-        let Choice { signal, key, into, request, exclusive, steps, .. } = choice;
+        let Choice { cue, steps } = choice;
         // The request comes before the scope has started, so its place has to be further out.
-        let own_request = request
+        let own_request = cue
+            .request
             .as_ref()
             .filter(|_| request_depth == Some(self.frames.len() - 1))
             .map(|place| place.value.clone());
@@ -179,7 +180,7 @@ impl<'a> Translator<'a, '_> {
             entries(helper.into_iter().chain(own_request).map(|word| (word, "null".into())), node);
         let body = self.close_scope(scope, Parts { first_steps: steps, ..Parts::default() });
         let steps = vec![self.with_standard_parts(body, scope)];
-        Some(Event { signal, key, into, request, exclusive, variables, steps, ..Event::default() })
+        Some(Event { cue, every: None, variables, steps })
     }
 
     fn intake(&mut self, node: Node<'a>) -> Option<Intake> {
@@ -206,15 +207,15 @@ impl<'a> Translator<'a, '_> {
         steps.extend(assigning_any(arrival.assignments, node));
         let (request_depth, request) =
             operation.output.as_ref().map(|_| self.request_place(node, link_depth)).unzip();
-        let choice = Choice {
+        let cue = Cue {
             signal: Some(super::translator::template(&signal, node)),
             exclusive: key.is_some(),
             key: key.map(|key| Template(name(key, node))),
             into: Some(name(&arrival.place, node)),
             request: request.map(|word| name(word, node)),
-            steps,
-            ..Choice::default()
+            ..Cue::default()
         };
+        let choice = Choice { cue, steps };
         Some(Intake { choice, helper: arrival.is_helper.then_some(arrival.place), request_depth })
     }
 

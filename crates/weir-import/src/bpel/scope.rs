@@ -1,6 +1,6 @@
 //! Scopes: what they declare, and their handlers. The process is one, and so is an `invoke` with handlers.
 
-use weir_model::step::{Catch, Compensate, Event, Kind, Map, Scope, Wait};
+use weir_model::step::{Catch, Compensate, Cue, Event, Kind, Map, Scope, Wait};
 use weir_model::{Name, Step};
 use weir_value::{Text, text};
 use weir_xml::Node;
@@ -172,8 +172,9 @@ impl<'a> Translator<'a, '_> {
                     every.is_some() && handler.child("for").or(handler.child("until")).is_none();
                 let Wait { duration, time } =
                     if only_repeats { Wait::default() } else { self.time(handler)? };
-                let every = every.and_then(|every| self.duration(every));
-                Some(Event { duration, time, every, steps: self.body(handler), ..Event::default() })
+                let every = every.and_then(|every| self.interval(every));
+                let cue = Cue { duration, time, ..Cue::default() };
+                Some(Event { cue, every, steps: self.body(handler), ..Event::default() })
             }
             _ => None,
         }

@@ -37,7 +37,8 @@ record! {
         required "choices" => choices: Vec<Choice>,
     }
 
-    pub struct Choice {
+    /// A signal or a time.
+    pub struct Cue {
         /// The name of a signal.
         optional "signal" => signal: Option<Template>,
         /// With one, a sender may give this instead of the run's id.
@@ -52,6 +53,10 @@ record! {
         optional "for" => duration: Option<Duration>,
         /// Until when to wait.
         optional "at" => time: Option<Template>,
+    }
+
+    pub struct Choice {
+        ..cue: Cue,
         /// What to do if this comes first.
         optional "steps" => steps: Vec<Step>,
     }

@@ -1,8 +1,8 @@
 //! The `scope` step, and what it can listen for.
 
 use crate::record::record;
-use crate::step::Catch;
-use crate::{Duration, Entries, Name, Node, Step, Template};
+use crate::step::{Catch, Cue};
+use crate::{Duration, Entries, Name, Node, Step};
 
 record! {
     /// Groups steps, with variables and handlers of their own. See [Scopes](scopes.md).
@@ -36,25 +36,12 @@ record! {
     }
 
     pub struct Event {
-        /// The name of a signal. The steps run for each that comes.
-        optional "signal" => signal: Option<Template>,
-        /// With one, a sender may give this instead of the run's id.
-        optional "key" => key: Option<Template>,
-        /// Where to store the signal's data.
-        optional "into" => into: Option<Name>,
-        /// Where to keep the request, for a `reply`.
-        optional "request" => request: Option<Name>,
-        /// As for `receive`.
-        optional "exclusive" => exclusive: bool,
-        /// The steps run after this long.
-        optional "for" => duration: Option<Duration>,
-        /// The steps run at this time.
-        optional "at" => time: Option<Template>,
+        ..cue: Cue,
         /// The steps run again and again at this interval, which starts after `for` or `at`.
         optional "every" => every: Option<Duration>,
         /// Names with their first values, for each run of the steps. `into` and `request` may name them.
         optional "variables" => variables: Entries<Node>,
-        /// What to do.
+        /// What to do, for each signal or time that comes.
         required "steps" => steps: Vec<Step>,
     }
 }

@@ -10,6 +10,7 @@ use hyper::http::request::Parts;
 use hyper::http::uri::Authority;
 use hyper::{Method, StatusCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use weir_engine::{Ending, Reply};
 use weir_model::Access;
 use weir_runtime::{Answer, Endpoint, Inlet, Message, Package, Refusal, fault_of};
 use weir_value::{Duration, Object, Text, text};
@@ -123,6 +124,9 @@ impl Exchange<'_> {
         Ok(match self.app.host.send(message).await {
             Ok(None) if patience.is_none() => response::bare(StatusCode::ACCEPTED, Body::EMPTY),
             Ok(None) => failed(&fault("Server", "timeout: no answer has come, though the process may go on")),
+            Ok(Some(Answer::Reply(Reply { failure: Some(failure), .. }))) => {
+                failed(&fault_of(&Ending::Failed(failure), !is_public))
+            }
             Ok(Some(Answer::Reply(reply))) if reply.fault.is_some() => {
                 envelope(StatusCode::INTERNAL_SERVER_ERROR, inlet.response(&reply))
             }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use weir_model::{Code, step};
 use weir_value::{Duration, Fault, Text, Time};
 
+use super::handlers::Handlers;
 use super::with_variables;
 use crate::compile::{Compiler, Fence, Formula, Setting};
 use crate::program::NodeId;
@@ -94,6 +95,9 @@ impl Events {
         if verdict.is_good() {
             verdict = self.attend(machine, &mut watching).map_or_else(Outcome::Failed, |()| Outcome::Done);
         }
+        if verdict.failure().and_then(|failure| Handlers::halt_early(machine, failure)).is_some() {
+            verdict = Outcome::Cancelled;
+        }
         if !verdict.is_good() || watching.stage == Stage::Closing {
             watching.timer.take().into_iter().for_each(|timer| machine.stop_timer(timer));
             watching.listening.take().and_then(|listening| machine.stop_listening(listening));
@@ -179,25 +183,16 @@ impl Events {
 
 impl Handler {
     fn compile(compiler: &mut Compiler<'_, '_>, position: usize, event: &step::Event) -> Self {
-        let step::Event { signal, key, into, request, exclusive, duration, time, every, variables, steps } =
-            event;
-        if let (Some(_), Some(every)) = (signal, every) {
+        let step::Event { cue, every, variables, steps } = event;
+        if let (Some(_), Some(every)) = (&cue.signal, every) {
             compiler.report.add(Code::Conflict, every.0.span, "an event has a `signal` or a time, not both");
         }
-        let has_only_interval = signal.is_none() && duration.is_none() && time.is_none();
-        let choice = step::Choice {
-            signal: signal.clone(),
-            key: key.clone(),
-            into: into.clone(),
-            request: request.clone(),
-            exclusive: *exclusive,
-            duration: if has_only_interval { every } else { duration }.clone(),
-            time: time.clone(),
-            steps: Vec::new(),
-        };
+        let has_only_interval = cue.signal.is_none() && cue.duration.is_none() && cue.time.is_none();
+        let duration = if has_only_interval { every } else { &cue.duration }.clone();
+        let first = step::Cue { duration, ..cue.clone() };
         let every = every.as_ref().map(|every| compiler.setting(&every.0));
         let (variables, (cue, body)) = with_variables(compiler, variables, |compiler| {
-            (Cue::compile(compiler, &choice), compiler.block(format_args!("events[{position}].steps"), steps))
+            (Cue::compile(compiler, &first), compiler.block(format_args!("events[{position}].steps"), steps))
         });
         Self { cue, every, variables, body }
     }

@@ -8,10 +8,10 @@ use super::events::Events;
 use crate::compile::{Compiler, Fence, LinkRef};
 use crate::program::NodeId;
 use crate::run::{Attempt, Machine, Next, Outcome, Region};
-use crate::steps::Progress;
 use crate::steps::filter::{ErrorFilter, Handler, compile_end};
 use crate::steps::request::RequestPlace;
 use crate::steps::undo::compile_undo;
+use crate::steps::{Op, Progress};
 use crate::{Effect, Failure};
 
 #[derive(Debug)]
@@ -67,6 +67,23 @@ impl Handlers {
             && !self.catches.iter().any(|catch| catch.filter.has_code_of(failure))
     }
 
+    /// For the scope's events. A catch that only ends the run has to act before they stop anything, since
+    /// stopping runs handlers.
+    pub(super) fn halt_early(machine: &mut Machine<'_>, failure: &Failure) -> Option<Next> {
+        let program = machine.program;
+        let Op::Handlers(handlers) = &program[machine.fiber.frames.last()?.node].op else { return None };
+        let catch = handlers.catches.iter().find(|catch| catch.filter.has_code_of(failure))?;
+        match &program[catch.body].op {
+            Op::Exit(exit) if exit.halts() && catch.filter.takes(machine, failure).ok()? => {
+                let caught = Progress::Considering(failure.clone());
+                machine
+                    .with_frame(caught, |machine| machine.at(catch.body, |machine| exit.start(machine)))
+                    .ok()
+            }
+            _ => None,
+        }
+    }
+
     pub(in crate::steps) fn start(&self, machine: &mut Machine<'_>) -> Attempt {
         let region = machine.open_region();
         machine.enter(Progress::Handlers(Phase::Working(region)), self.body)
@@ -78,6 +95,17 @@ impl Handlers {
         phase: Phase,
         outcome: Outcome,
     ) -> Attempt {
+        let ended = self.settle(machine, phase, outcome);
+        let failure = match &ended {
+            Ok(Next::End(outcome)) => outcome.failure(),
+            Ok(_) => return ended,
+            Err(failure) => Some(failure),
+        };
+        self.answers.iter().for_each(|place| place.abandon(machine, failure));
+        ended
+    }
+
+    fn settle(&self, machine: &mut Machine<'_>, phase: Phase, outcome: Outcome) -> Attempt {
         let unanswered = || self.answers.iter().find_map(|place| place.check_answered(machine).err());
         let outcome = outcome.is_good().then(unanswered).flatten().map_or(outcome, Outcome::Failed);
         match phase {

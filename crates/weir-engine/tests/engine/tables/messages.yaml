@@ -128,6 +128,15 @@ a scope can insist on an answer, and catch its lack:
   signals: [[0, ask, 0, first]]
   does: ['answer first "sorry"']
 
+a request that outlasts its scope gets the scope's error, if the run goes on:
+  steps:
+    - {type: try, catch: [], steps: [{type: scope, answers: [a], steps: [&take {type: receive, signal: ask, request: a}]}]}
+    - {type: try, catch: [], steps: [{type: scope, answers: [a], steps: [*take, {type: throw, code: own}]}]}
+    - {type: try, catch: [], steps: [{type: scope, answers: [a], timeout: 1, steps: [*take, {type: wait, for: 1d}]}]}
+    - {type: wait, for: 1}
+  signals: [[0, ask, 0, first], [1, ask, 0, second], [1, ask, 0, third]]
+  does: [refuse first missingReply, refuse second own@1, refuse third missingReply@2]
+
 an exclusive receive fails if another waits under its key:
   steps: [{type: parallel, steps: [&one {type: receive, signal: go, key: "${1}", exclusive: true}, *one]}]
   fails: conflictingReceive
