@@ -72,7 +72,9 @@ impl Context {
             Self::Flow => Some(&["id", "name"]),
             Self::Step => Some(&["key", "name", "attempt"]),
             Self::Error => Some(&["code", "message", "data", "step", "via"]),
-            Self::Trigger => Some(&["type", "time", "keys", "address"]),
+            Self::Trigger => {
+                Some(&["type", "time", "keys", "address", "stream", "subject", "sequence", "headers"])
+            }
             Self::Request => Some(&["method", "path", "headers"]),
         }
     }

@@ -36,7 +36,7 @@ pub use source::{Source, Span, Spanned};
 pub use step::Step;
 pub use tagged::{Tag, Variant, Variants};
 pub use trigger::{
-    Access, Intake, Missed, Overflow, Respond, RouteClash, RouteOwners, Schedule, Trigger, TriggerAuth,
-    TriggerKind,
+    Access, Deliver, Intake, Missed, Overflow, Queue, Respond, RouteClash, RouteOwners, Schedule, Trigger,
+    TriggerAuth, TriggerKind,
 };
 pub use types::{Declared, Type};

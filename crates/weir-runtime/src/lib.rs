@@ -34,6 +34,7 @@ pub use nexus::Entrances;
 pub use package::{Contents, Endpoint, Inlet, Package, Packages, Rejection, fault_of};
 pub use project::Project;
 pub use serving::{Reloader, Serving};
+pub use triggers::Backlog;
 pub use version::Version;
 pub use weir_engine::Reply;
 pub use weir_store::Addressee;

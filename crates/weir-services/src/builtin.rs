@@ -4,7 +4,8 @@ use weir_model::{Input, Output, Role, Service};
 use weir_value::{Object, Result};
 
 use crate::{
-    Reply, Request, Services, approval, file, http, json, mail, math, sql, state, string, template, utils,
+    Reply, Request, Services, approval, file, http, json, mail, math, nats, sql, state, string, template,
+    utils,
 };
 
 static BUILTINS: &[&Builtin] = &[
@@ -36,6 +37,9 @@ static BUILTINS: &[&Builtin] = &[
     &file::MAKE_FOLDER,
     &file::unzip::UNZIP,
     &mail::SEND,
+    &nats::PUBLISH,
+    &nats::READ,
+    &nats::DESCRIBE,
     &approval::LINK,
     &sql::QUERY,
     &sql::EXECUTE,

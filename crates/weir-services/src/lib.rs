@@ -11,6 +11,7 @@ mod http;
 mod json;
 mod mail;
 mod math;
+pub mod nats;
 pub mod openapi;
 mod services;
 mod session;

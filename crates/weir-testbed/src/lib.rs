@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod far_folder;
 mod mysql;
+mod nats;
 mod own_postgres;
 mod relay;
 mod sql;
@@ -17,6 +18,7 @@ use std::{env, thread};
 #[cfg(unix)]
 pub use far_folder::FarFolder;
 pub use mysql::Mysql;
+pub use nats::JetStream;
 pub use own_postgres::OwnPostgres;
 pub use relay::Relay;
 pub use sql::Database;

@@ -2,6 +2,7 @@
 
 mod given;
 pub mod http;
+mod nats;
 mod s3;
 mod sftp;
 mod smtp;
@@ -10,6 +11,7 @@ mod webhook;
 
 pub use given::{Elsewhere, Given};
 pub use http::Http;
+pub use nats::Nats;
 pub use s3::S3;
 pub use sftp::Sftp;
 pub use smtp::{MailSecurity, Smtp};
@@ -25,6 +27,7 @@ tagged! {
     /// An outside system, with the credentials for it. Flows name it, but cannot read it.
     pub enum Connection: "connection" {
         "http" => Http,
+        "nats" => Nats,
         "s3" => S3,
         "sftp" => Sftp,
         "smtp" => Smtp,

@@ -2,7 +2,7 @@
 
 use weir_value::{Duration, Value, nearest, text};
 
-use super::{Intake, Missed, Schedule, Trigger, TriggerKind, route};
+use super::{Intake, Missed, Queue, Schedule, Trigger, TriggerKind, route};
 use crate::{Code, Content, Flow, Node, Report, Span};
 
 impl TriggerKind {
@@ -13,6 +13,7 @@ impl TriggerKind {
             Self::Cron => ("schedule", &["zone", "missed", "input"]),
             Self::Interval => ("every", &["missed", "input"]),
             Self::Folder => ("path", &["connection", "pattern", "marker", "stableFor", "every", "input"]),
+            Self::Nats => ("stream", &["connection", "subject", "consumer", "deliver", "backlog"]),
             Self::Soap => ("wsdl", &["service", "port", "operation", "signal", "keys", "start", "auth"]),
         }
     }
@@ -36,6 +37,12 @@ pub(crate) fn check(written: &Node, flow: &Flow, report: &mut Report) {
             TriggerKind::Folder => {
                 Intake::read(trigger, report);
                 check_input(trigger, &Intake::FIELDS, node.span, flow, report);
+            }
+            TriggerKind::Nats => {
+                Queue::read(trigger, report);
+                if trigger.connection.is_none() {
+                    report.add(Code::MissingKey, node.span, "a trigger of type `nats` needs `connection`");
+                }
             }
             TriggerKind::Soap => check_soap(trigger, node.span, report),
         }
@@ -122,7 +129,7 @@ fn warn_of_templates(node: &Node, report: &mut Report) {
 fn check_needs_no_record(trigger: &Trigger, node: &Node, report: &mut Report) {
     let (key, what) = match trigger.kind {
         TriggerKind::Folder => ("type", "which files it has taken"),
-        TriggerKind::Soap => ("type", "which messages it has taken"),
+        TriggerKind::Nats | TriggerKind::Soap => ("type", "which messages it has taken"),
         TriggerKind::Http if trigger.idempotency_key.is_some() => {
             ("idempotencyKey", "which keys it has seen")
         }

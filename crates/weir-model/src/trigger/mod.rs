@@ -2,22 +2,24 @@
 
 mod check;
 mod folder;
+mod queue;
 mod route;
 mod schedule;
 
 pub(crate) use check::check;
 pub use folder::Intake;
+pub use queue::Queue;
 pub use route::{Access, RouteClash, RouteOwners, TriggerAuth};
 pub use schedule::Schedule;
 use weir_value::{Object, Text};
 
 use crate::connection::FILE_SERVERS;
 use crate::record::{choice, record};
-use crate::{Count, Duration, Entries, Expression, Name, Node, Template};
+use crate::{Amount, Count, Duration, Entries, Expression, Name, Node, Template};
 
 record! {
     pub struct Trigger {
-        /// What starts a run: a request, the clock, a file or a SOAP message. See [Triggers](triggers.md).
+        /// What starts a run: a request, the clock, a file, or a NATS or SOAP message. See [Triggers](triggers.md).
         required "type" => kind: TriggerKind,
         /// `http`: the request's method. Default: `POST`.
         optional "method" => method: Option<Name>,
@@ -40,7 +42,7 @@ record! {
         optional "every" => every: Option<Duration>,
         /// `cron`, `interval`: which of the ticks that passed while the server was down still start a run.
         optional "missed" => missed: Missed,
-        /// `folder`: the SFTP or S3 connection that it is in.
+        /// `folder`: the SFTP or S3 connection that it is in. `nats`: the [server](nats.md).
         optional "connection" => connection: Option<Name>,
         /// `folder`: only the names that fit, such as `*.csv`.
         optional "pattern" => pattern: Option<Name>,
@@ -50,6 +52,16 @@ record! {
         optional "stableFor" => stable_for: Option<Duration>,
         /// `cron`, `interval`, `folder`: the input of each run, taken as it is written.
         optional "input" => input: Entries<Node>,
+        /// `nats`: the JetStream stream.
+        optional "stream" => stream: Option<Name>,
+        /// `nats`: only the messages that fit, such as `orders.*`.
+        optional "subject" => subject: Option<Name>,
+        /// `nats`: the durable consumer, which is made if it is missing. Default: one for the flow and subject.
+        optional "consumer" => consumer: Option<Name>,
+        /// `nats`: whether a consumer that is made begins with the messages that are there already.
+        optional "deliver" => deliver: Deliver,
+        /// `nats`: no message is taken while the flow has this many unfinished runs. Default: 1000.
+        optional "backlog" => backlog: Option<Amount>,
         /// `soap`: the WSDL file, relative to the flow's. See [Packages](packages.md).
         optional "wsdl" => wsdl: Option<Name>,
         /// `soap`: the name of the service in it.
@@ -79,10 +91,11 @@ record! {
 
 choice! {
     pub enum TriggerKind: "a type of trigger" {
-        Http = "http", Cron = "cron", Interval = "interval", Folder = "folder", Soap = "soap",
+        Http = "http", Cron = "cron", Interval = "interval", Folder = "folder", Nats = "nats", Soap = "soap",
     }
     pub enum Respond: "a way to respond" { Output = "output", Accepted = "accepted", }
     pub enum Missed: "a rule for missed ticks" { Skip = "skip", Latest = "latest", All = "all", }
+    pub enum Deliver: "a place to begin" { All = "all", New = "new", }
     pub enum Overflow: "a rule for further runs" { Queue = "queue", Skip = "skip", }
 }
 

@@ -14,7 +14,8 @@ const METHODS: [&str; 5] = ["POST", "GET", "PUT", "PATCH", "DELETE"];
 /// The server answers these itself, with all that lies below them.
 const RESERVED: [&str; 6] = [Trigger::APPROVALS, "/designer", "/healthz", "/metrics", "/readyz", "/soap"];
 /// Other products' projects often have their routes below `/api/v1` too, so only these are taken there.
-const RESERVED_IN_API: [&str; 12] = [
+const RESERVED_IN_API: [&str; 13] = [
+    "/api/v1/backlogs",
     "/api/v1/catalog",
     "/api/v1/connections",
     "/api/v1/diagnostics",

@@ -32,7 +32,7 @@ impl Schedule {
                 Rule::Cron(Box::new(read_cron(trigger.schedule.as_ref()?, report)?), zone?)
             }
             TriggerKind::Interval => Rule::Every(read_interval(trigger.every.as_ref()?, report)?),
-            TriggerKind::Http | TriggerKind::Folder | TriggerKind::Soap => return None,
+            TriggerKind::Http | TriggerKind::Folder | TriggerKind::Nats | TriggerKind::Soap => return None,
         };
         Some(Self(rule))
     }

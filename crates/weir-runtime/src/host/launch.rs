@@ -84,7 +84,7 @@ impl Host {
     }
 
     /// The key under which the run would queue, if its flow has `concurrency`.
-    pub fn queue_of(&self, launch: &Launch) -> Option<Text> {
+    pub(crate) fn queue_of(&self, launch: &Launch) -> Option<Text> {
         let (now, program) = (self.now(), launch.version.program());
         let start =
             Start { input: launch.input.clone(), now, trigger: launch.trigger.clone(), ..Start::default() };

@@ -81,7 +81,7 @@ impl Watcher {
         }
         let (services, intake) = (host.services().clone(), intake.clone());
         let found = tokio::task::spawn_blocking(move || list(&services, &intake, may_make)).await;
-        found.unwrap_or_else(|panic| Err(Fault::input(text!("{panic}")))).map_err(Setback::Folder)
+        found.unwrap_or_else(|panic| Err(Fault::input(text!("{panic}")))).map_err(Setback::Outside)
     }
 
     fn departure_mark(&self) -> Text {

@@ -1,10 +1,12 @@
 //! The triggers that start runs by themselves. Each has a task, which outlasts the edits of its flow.
 //!
-//! A launch has a key that names its tick or its file, so two attempts make one run, whichever nodes
+//! A launch has a key that names its tick, file or message, so two attempts make one run, whichever nodes
 //! make them. Keys go when their runs are pruned. Marks, which are committed with the run, stay.
 
+mod backlog;
 mod folder;
 mod inbox;
+mod queue;
 mod ticks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,10 +14,12 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 use tokio::task::JoinSet;
-use weir_model::{Intake, Report, Schedule, Trigger};
+use weir_model::{Intake, Queue, Report, Schedule, Trigger};
 use weir_value::{Duration, Fault, Object, Text, Time, Value, object, text};
 
+pub use self::backlog::Backlog;
 use self::folder::Watcher;
+use self::queue::{Taker, consumer_name};
 use self::ticks::Ticker;
 use crate::{Deployment, Host, Key, Launch, Refusal, Version};
 
@@ -33,6 +37,15 @@ struct Armed {
 }
 
 impl Armed {
+    fn all_of(version: &Arc<Version>, host: &Host) -> impl Iterator<Item = Self> {
+        let is_recorded = version.is_durable() || host.peers().is_some();
+        (0..version.file().flow.triggers.len()).map(move |position| Self {
+            version: Arc::clone(version),
+            position,
+            is_recorded,
+        })
+    }
+
     fn trigger(&self) -> &Trigger {
         &self.version.file().flow.triggers[self.position]
     }
@@ -57,7 +70,7 @@ enum Setback {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error("{}", .0.message())]
-    Folder(Fault),
+    Outside(#[from] Fault),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -76,6 +89,7 @@ fn complain(host: &Host, armed: &Armed, cause: impl std::fmt::Display) {
 enum Duty {
     Ticks(Ticker),
     Files(Watcher),
+    Messages(Taker),
 }
 
 impl Duty {
@@ -87,6 +101,7 @@ impl Duty {
             let done = match &mut self {
                 Self::Ticks(ticker) => ticker.start_due(&host, &armed).await,
                 Self::Files(watcher) => watcher.start_due(&host, &armed).await,
+                Self::Messages(taker) => taker.start_due(&host, &armed).await,
             };
             let pause = match done {
                 Ok(pause) => {
@@ -144,17 +159,22 @@ pub(crate) async fn supervise(host: Host, mut deployments: watch::Receiver<Arc<D
     }
 }
 
-/// Each has a name that stays the same while its flow's id and its schedule or folder do.
+/// Each has a name that stays the same while its flow's id and its schedule, folder or consumer do.
 fn duties(version: &Arc<Version>, host: &Host) -> impl Iterator<Item = (Text, Armed, Duty)> {
-    let (now, is_recorded) = (host.now(), version.is_durable() || host.peers().is_some());
+    let now = host.now();
     let mut namesakes = BTreeMap::<Text, usize>::new();
     let mut name = move |what: Text| {
         let count = namesakes.entry(what.clone()).or_default();
         *count += 1;
         text!("{} #{count}", joined([version.flow_id(), &what]))
     };
-    (0..version.file().flow.triggers.len()).filter_map(move |position| {
-        let armed = Armed { version: Arc::clone(version), position, is_recorded };
+    Armed::all_of(version, host).filter_map(move |armed| {
+        if let Some(queue) = armed.read(Queue::read) {
+            let (consumer, Queue { connection, stream, subject, .. }) =
+                (consumer_name(version.flow_id(), &queue), queue);
+            let name = name(text!("nats {connection} {stream} {consumer} {subject}"));
+            return Some((name, armed, Duty::Messages(Taker::default())));
+        }
         if let Some(schedule) = armed.read(Schedule::read) {
             let name = name(text!("{schedule}"));
             return Some((name.clone(), armed, Duty::Ticks(Ticker::new(&name, schedule, now))));

@@ -1,5 +1,6 @@
 //! The server's own paths. `openapi.yaml` declares them.
 
+mod backlogs;
 mod call;
 mod cases;
 mod catalog;
@@ -15,6 +16,8 @@ mod runs;
 use hyper::header::{CACHE_CONTROL, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
+use tokio::time::timeout;
+use weir_runtime::Backlog;
 use weir_value::{Duration, Value, object};
 
 use self::call::Call;
@@ -55,6 +58,9 @@ pub(crate) async fn answer(app: &App, head: &Parts, body: Unread<'_>) -> Result 
         "getRun" => runs::get(call).await,
         "listSteps" => runs::steps(call).await,
         "retryRun" => runs::retry(call).await,
+        "replayRun" => backlogs::replay_run(call).await,
+        "replayFlow" => backlogs::replay_flow(call).await,
+        "listBacklogs" => backlogs::list(call).await,
         "cancelRun" => runs::cancel(call).await,
         "signalRun" | "signalKey" => runs::signal(call).await,
         "getPosition" => inspection::position(call).await,
@@ -107,13 +113,18 @@ async fn metrics(app: &App) -> Response {
     let lag = app.host.lag().as_secs_f64();
     page.gauge("weir_lag_seconds", "For how long this node has not kept up with the runs that are due.", lag);
     // The rest is needed most when the store is away.
-    if let Ok(Ok(backlog)) = tokio::time::timeout(COUNTING, app.host.backlog()).await {
+    if let Ok(Ok(backlog)) = timeout(COUNTING, app.host.backlog()).await {
         page.gauge("weir_runs_due", "Runs in the store that wait for a node.", backlog.due);
         page.gauge(
             "weir_runs_queued",
             "Runs in the store that wait for their turn under `concurrency`.",
             backlog.queued,
         );
+    }
+    if let Ok(Ok(backlogs)) =
+        timeout(Backlog::PATIENCE + COUNTING, Backlog::all(&app.host, &site.deployment)).await
+    {
+        page.backlogs(&backlogs);
     }
     if let Some(peers) = app.host.peers() {
         page.gauge("weir_nodes", "Nodes that share the store.", peers.notes().borrow().len() + 1);

@@ -148,6 +148,32 @@ paths:
         "202": {description: The order is recorded., content: *run}
         default: *problem
 
+  /api/v1/runs/{run}/replay:
+    post:
+      operationId: replayRun
+      summary: Lets a failed run start over, on the flow as it is now
+      parameters: [*runId]
+      responses:
+        "202": {description: The order is recorded., content: *run}
+        default: *problem
+
+  /api/v1/flows/{flow}/replay:
+    post:
+      operationId: replayFlow
+      summary: Lets every failed run of a flow start over, oldest first, on the flow as it is now
+      parameters: [*flow]
+      responses:
+        "202": {description: The orders are recorded., content: {application/json: {schema: {$ref: "#/components/schemas/Replayed"}}}}
+        default: *problem
+
+  /api/v1/backlogs:
+    get:
+      operationId: listBacklogs
+      summary: How far each `nats` trigger is behind
+      responses:
+        "200": {description: By flow., content: {application/json: {schema: {$ref: "#/components/schemas/Backlogs"}}}}
+        default: *problem
+
   /api/v1/runs/{run}/cancel:
     post:
       operationId: cancelRun
@@ -442,6 +468,33 @@ components:
       required: [id]
       properties:
         id: &id {type: string, format: uuid}
+
+    Replayed:
+      type: object
+      required: [replayed, refused]
+      properties:
+        replayed: {type: integer}
+        refused:
+          type: array
+          items: {type: object, required: [id, reason], properties: {id: *id, reason: {type: string}}}
+
+    Backlogs:
+      type: object
+      required: [backlogs]
+      properties:
+        backlogs:
+          type: array
+          items:
+            type: object
+            required: [flow, stream, consumer, waiting, unfinished, failed, trouble]
+            properties:
+              flow: {type: string}
+              stream: {type: string}
+              consumer: {type: string}
+              waiting: {type: [integer, "null"], description: Messages that are still the broker's. Null if it does not say.}
+              unfinished: {type: integer, description: Runs of the flow that have not ended.}
+              failed: {type: integer, description: Runs of the flow that have failed.}
+              trouble: {type: [string, "null"], description: Why the broker does not say.}
 
     Health:
       type: object

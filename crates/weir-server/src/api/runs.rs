@@ -10,7 +10,7 @@ use weir_store::{Query, RunId, Status, Summary};
 use weir_value::{List, Object, Text, Value, object, text};
 
 use super::call::must_be;
-use super::{Call, flows, inspection, ok};
+use super::{Call, backlogs, flows, inspection, ok};
 use crate::problem::{Problem, Result};
 use crate::{response, views};
 
@@ -97,12 +97,7 @@ pub(super) async fn retry(call: Call<'_>) -> Result {
     let (host, run) = (&call.app.host, call.run()?);
     let version = match call.optional("version").as_deref() {
         None => None,
-        Some("latest") => {
-            let flow = host.run(run).await?.summary.flow;
-            // The correction may have been saved just now.
-            call.app.reload().await;
-            Some(flows::served(&call.app.site(), &flow)?)
-        }
+        Some("latest") => Some(backlogs::corrected(&call, &host.run(run).await?.summary.flow).await?),
         Some(_) => return Err(must_be("version", "`latest`")),
     };
     host.retry(run, version).await?;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hyper::StatusCode;
+use weir_runtime::Backlog;
 use weir_store::Status;
 use weir_value::{Duration, Text};
 
@@ -136,6 +137,27 @@ impl Page {
     pub(crate) fn gauge(&mut self, name: &'static str, help: &str, value: impl Display) {
         self.family(name, "gauge", help);
         self.sample("", &[], value);
+    }
+
+    pub(crate) fn backlogs(&mut self, backlogs: &[Backlog]) {
+        type Figure = fn(&Backlog) -> Option<u64>;
+        let gauges: [(_, _, Figure); _] = [
+            ("weir_backlog_reachable", "Whether the consumer could be asked.", |of| {
+                Some(of.waiting.is_ok().into())
+            }),
+            ("weir_backlog_waiting", "Messages that are still the broker's.", |of| of.waiting.clone().ok()),
+            ("weir_backlog_unfinished", "Runs of the flow that have not ended.", |of| Some(of.unfinished)),
+            ("weir_backlog_failed", "Runs of the flow that have failed, and can be replayed.", |of| {
+                Some(of.failed)
+            }),
+        ];
+        for (name, help, figure) in gauges.into_iter().filter(|_| !backlogs.is_empty()) {
+            self.family(name, "gauge", help);
+            for backlog @ Backlog { flow, stream, consumer, .. } in backlogs {
+                let labels = [("flow", &**flow), ("stream", stream), ("consumer", consumer)];
+                figure(backlog).into_iter().for_each(|figure| self.sample("", &labels, figure));
+            }
+        }
     }
 
     fn family(&mut self, name: &'static str, kind: &str, help: &str) {

@@ -56,6 +56,15 @@ fn blame(name: &str, secrets: &Secrets, fault: Fault) -> Fault {
     secrets.hide_in_fault(fault).within(format_args!("connection `{name}`"))
 }
 
+pub(crate) fn unusable(cause: impl Into<Text>) -> Fault {
+    Fault::new(code::CONNECTION, cause)
+}
+
+/// What is sent there does not leave the machine, and so needs no TLS.
+pub(crate) fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+}
+
 #[derive(Default)]
 pub struct Connections {
     slots: RwLock<BTreeMap<Text, Arc<Slot>>>,
@@ -134,6 +143,7 @@ impl Connections {
     pub async fn test(&self, name: &str) -> Result<Text> {
         match self.slot(name)?.declared {
             Connection::Http(_) => self.test_as::<Api>(name).await,
+            Connection::Nats(_) => self.test_as::<crate::nats::Broker>(name).await,
             Connection::S3(_) => self.test_as::<crate::file::remote::S3>(name).await,
             Connection::Sftp(_) => self.test_as::<crate::file::remote::Sftp>(name).await,
             Connection::Smtp(_) => self.test_as::<crate::mail::MailServer>(name).await,

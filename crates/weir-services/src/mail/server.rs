@@ -1,7 +1,6 @@
 //! An SMTP server: logging in, handing a mail over, and what its refusals are called.
 
 use std::error::Error as _;
-use std::net::IpAddr;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -17,7 +16,7 @@ use weir_model::connection::{Given, MailSecurity, Smtp};
 use weir_value::{Fault, Result, Text, code, object, text};
 
 use super::headers::mailbox;
-use crate::connection::{Connector, Opening};
+use crate::connection::{Connector, Opening, is_loopback, unusable};
 use crate::session::lock;
 
 const DEFERRED: &str = "mail.deferred";
@@ -53,7 +52,7 @@ impl Connector for MailServer {
                 Some(Credentials::new(user.into(), opening.secret(password)?.into()))
             }
             (None, None) => None,
-            _ => return Err(unusable("`username` and `password` go together".into())),
+            _ => return Err(unusable("`username` and `password` go together")),
         };
         let tls = (security != MailSecurity::None).then(|| tls_for(&host, ca.as_deref())).transpose();
         Ok(Self {
@@ -129,10 +128,9 @@ impl MailServer {
 }
 
 fn settle(host: &str, security: Option<MailSecurity>, port: Option<u16>) -> (MailSecurity, u16) {
-    let is_loopback = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
     let security = security.unwrap_or(match port {
         Some(465) => MailSecurity::Implicit,
-        _ if is_loopback => MailSecurity::None,
+        _ if is_loopback(host) => MailSecurity::None,
         _ => MailSecurity::StartTls,
     });
     let usual_port = match security {
@@ -188,10 +186,6 @@ fn cause(error: &Error) -> Text {
         (None, Some(cause)) => text!("{cause}"),
         (_, None) => text!("{error}"),
     }
-}
-
-fn unusable(message: Text) -> Fault {
-    Fault::new(code::CONNECTION, message)
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ mod files;
 mod log;
 mod mail;
 mod manual;
+mod nats;
 mod oauth;
 mod paging;
 mod places;

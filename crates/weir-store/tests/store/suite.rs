@@ -278,20 +278,14 @@ async fn runs_are_listed_newest_first(client: Client<'_>) {
         let found = client.store.summaries(query).await.unwrap();
         assert!(found.iter().map(|summary| summary.id).eq(expected.iter().copied().map(id)), "{expected:?}");
     }
-    for flow in client
-        .store
-        .summaries(Query { limit: 100, ..Query::default() })
-        .await
-        .unwrap()
-        .into_iter()
-        .map(|run| run.flow)
-    {
-        for statuses in [&Status::ALL[..], &[Status::Succeeded], &[Status::Queued, Status::Waiting]] {
-            let query = Query { flow: Some(flow.clone()), limit: 100, ..Query::default() };
-            let listed = client.store.summaries(query).await.unwrap();
-            let expected = listed.iter().filter(|run| statuses.contains(&run.status)).count();
-            assert_eq!(client.store.count(flow.clone(), statuses).await.unwrap(), expected as u64);
-        }
+    let counts: [(_, &[_], _); _] = [
+        ("A", &Status::ALL, 3),
+        ("B", &[Status::Running], 2),
+        ("B", &[Status::Failed], 0),
+        ("C", &Status::ALL, 0),
+    ];
+    for (flow, statuses, expected) in counts {
+        assert_eq!(client.store.count(flow.into(), statuses).await.unwrap(), expected);
     }
 }
 

@@ -19,6 +19,22 @@ pub(super) fn step(step: &Value) -> String {
     format!("{status:<9}  {kind}{name} at {flow} {path}, {ms} ms{}", error(step))
 }
 
+pub(super) fn backlog(backlog: &Value) -> String {
+    let [flow, stream, waiting, unfinished, failed, trouble] =
+        ["flow", "stream", "waiting", "unfinished", "failed", "trouble"].map(|name| text(backlog, name));
+    let (waiting, trouble) =
+        if trouble.is_empty() { (&*waiting, String::new()) } else { ("?", format!("  {trouble}")) };
+    format!("{flow}  {waiting} waiting in {stream}, {unfinished} unfinished, {failed} failed{trouble}")
+}
+
+pub(super) fn replayed(answer: &Value) -> String {
+    format!("{} replayed", text(answer, "replayed"))
+}
+
+pub(super) fn refusal(refusal: &Value) -> String {
+    format!("{}  not replayed: {}", text(refusal, "id"), text(refusal, "reason"))
+}
+
 /// A run as it is now, in the form of the event that would have told of it.
 pub(super) fn as_event(run: &Value) -> Value {
     object! {"run" => run.get("id"), "flow" => run.get("flow"), "status" => run.get("status"), "error" => run.get("error")}

@@ -86,6 +86,16 @@ enum Order {
         #[arg(long)]
         latest: bool,
     },
+    /// Lets failed runs start over with their input, on the flow as it is now.
+    Replay {
+        #[arg(required_unless_present = "flow")]
+        run: Option<String>,
+        /// All of this flow's failed runs, oldest first.
+        #[arg(long, conflicts_with = "run")]
+        flow: Option<String>,
+    },
+    /// Shows how far each `nats` trigger is behind.
+    Backlog,
 }
 
 impl Order {
@@ -135,6 +145,13 @@ impl Session {
                 let version = [("version", latest.then_some("latest"))];
                 client.post(&["runs", &run, "retry"], &version, None).await.map(drop)
             }
+            Order::Replay { run: Some(run), .. } => {
+                client.post(&["runs", &run, "replay"], &[], None).await.map(drop)
+            }
+            Order::Replay { flow, .. } => self.replay_all(&flow.unwrap_or_default()).await,
+            Order::Backlog => {
+                self.print_all(&client.get(&["backlogs"], &[]).await?, "backlogs", lines::backlog)
+            }
         }
     }
 
@@ -151,12 +168,25 @@ impl Session {
             let limit = left.min(PAGE).to_string();
             let query = [filter, &[("limit", Some(&limit)), ("cursor", cursor.as_deref())]].concat();
             let page = self.client.get(path, &query).await?;
-            let items = path.last().and_then(|name| page.get(name)?.as_list()).cloned().unwrap_or_default();
-            print(|out| items.iter().try_for_each(|item| writeln!(out, "{}", self.line(item, line))))?;
+            self.print_all(&page, path[path.len() - 1], line)?;
             cursor = page.get("next").and_then(Value::as_str).map(str::to_owned);
             left = if cursor.is_some() { left.saturating_sub(PAGE) } else { 0 };
         }
         Ok(())
+    }
+
+    fn print_all(&self, answer: &Value, name: &str, line: fn(&Value) -> String) -> Result<(), Stop> {
+        let mut items = answer.get(name).unwrap_or(Value::NULL).items();
+        print(|out| items.try_for_each(|item| writeln!(out, "{}", self.line(item, line))))
+    }
+
+    async fn replay_all(&self, flow: &str) -> Result<(), Stop> {
+        let answer = self.client.post(&["flows", flow, "replay"], &[], None).await?;
+        print(|out| writeln!(out, "{}", self.line(&answer, lines::replayed)))?;
+        if !self.prints_json {
+            self.print_all(&answer, "refused", lines::refusal)?;
+        }
+        if answer.get("refused").is_some_and(Value::is_true) { Err(Stop::Failed(None)) } else { Ok(()) }
     }
 
     async fn follow(&self, run: Option<&str>, flow: Option<&str>) -> Result<(), Stop> {

@@ -14,4 +14,5 @@ triggers:
   - {type: interval, every: 30, input: {shop: a}}
   - {type: folder, path: inbox/*.csv, marker: done, input: {shop: a, name: b}}
   - {type: folder, path: inbox, pattern: "[a", stableFor: long, input: {shop: a}}
+  - {type: nats, stream: a.b, subject: "a.>.b", consumer: "${shop}", backlog: 0}
 steps: []

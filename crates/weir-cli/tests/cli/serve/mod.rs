@@ -13,6 +13,7 @@ mod far_folders;
 mod inspection;
 mod limits;
 mod mail;
+mod nats;
 mod nexus;
 mod onboarding;
 mod openapi;

@@ -52,17 +52,22 @@ triggers:
   - {type: cron, schedule: '@yearly', zone: UTC, missed: all, input: {n: 1}}
   - {type: interval, every: 864000000000}
   - {type: folder, path: in, pattern: '*.csv', marker: .done, stableFor: 0}
+  - {type: nats, connection: events, stream: S, subject: a.b, consumer: c, deliver: new, backlog: 5}
 steps: []";
     let folder = Folder::with_flow(APPROVAL).with("triggered.yaml", triggered);
-    let folder = folder.with("weir.yaml", "connections: {erp: {type: http, baseUrl: {file: missing}}}");
+    let folder = folder.with("weir.yaml", "connections: {erp: {type: http, baseUrl: {file: missing}}, events: {type: nats, url: {file: missing}}}");
     let served = Served::start(folder.with("broken.yaml", "steps: [{type: mpa}]"));
-    assert_eq!(column(&served.get("/api/v1/flows").expect(200), "flows.1.triggers", "type").len(), 4);
+    assert_eq!(column(&served.get("/api/v1/flows").expect(200), "flows.1.triggers", "type").len(), 5);
     let document = Document(served.get("/api/v1/openapi.json").expect(200));
     let events = served.request("GET", "/api/v1/events").events();
     let [failed, waiting] =
         [r#"{"who": "a"}"#, r#"{"who": "b"}"#].map(|input| served.start_run("hr:Approve", input));
     served.post("/api/v1/signals/decided?key=a", "0").expect(202);
     served.await_status(&failed, "failed");
+
+    let replayed = served.start_run("hr:Approve", r#"{"who": "d"}"#);
+    served.post("/api/v1/signals/decided?key=d", "0").expect(202);
+    served.await_status(&replayed, "failed");
 
     let mut untried = document.operations();
     for (method, pattern, query, run) in [
@@ -82,6 +87,9 @@ steps: []";
         ("get", "/api/v1/runs/{run}/position", "", &waiting),
         ("post", "/api/v1/runs/{run}/continue", "", &waiting),
         ("post", "/api/v1/runs/{run}/retry", "", &failed),
+        ("post", "/api/v1/runs/{run}/replay", "", &replayed),
+        ("post", "/api/v1/flows/{flow}/replay", "", ""),
+        ("get", "/api/v1/backlogs", "", ""),
         ("post", "/api/v1/runs/{run}/signals/{name}", "", &waiting),
         ("post", "/api/v1/signals/{name}", "?key=c", ""),
         ("post", "/api/v1/runs/{run}/cancel", "", &waiting),
