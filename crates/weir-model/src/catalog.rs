@@ -114,8 +114,6 @@ pub struct Input {
     pub automatic_if: fn(&Object) -> bool,
     /// Whether it is a program of some kind, into which no data may be spliced.
     pub is_code: bool,
-    /// Whether it is `$$.step.key` when `input` does not list it.
-    pub is_key: bool,
     /// For code in which `${` can only be an attempt to splice: what to do instead.
     pub instead_of_splicing: Option<&'static str>,
     /// Other names for it in `input`.
@@ -134,7 +132,6 @@ impl Input {
             automatic: true,
             automatic_if: |_| true,
             is_code: false,
-            is_key: false,
             instead_of_splicing: None,
             aliases: &[],
             connection_types: &[],
@@ -143,11 +140,6 @@ impl Input {
 
     pub const fn optional(name: &'static str, kind: Type, summary: &'static str) -> Self {
         Self { required: false, ..Self::required(name, kind, summary) }
-    }
-
-    /// What lets the other side tell a repeated call from a new one.
-    pub const fn key(name: &'static str, summary: &'static str) -> Self {
-        Self { is_key: true, ..Self::optional(name, Type::Text, summary).never_automatic() }
     }
 
     /// For a destination, headers or credentials, which a flow's data must not choose by accident.

@@ -23,7 +23,7 @@ pub(super) struct Letter {
 }
 
 impl Letter {
-    pub(super) fn read(input: &Object, default_sender: Option<&Mailbox>) -> Result<Self> {
+    pub(super) fn read(input: &Object, key: &str, default_sender: Option<&Mailbox>) -> Result<Self> {
         let text_of = |name| input.get(name).and_then(Value::as_str);
         let list = |name| -> Result<Vec<_>> {
             input.get(name).unwrap_or(Value::NULL).items().map(|written| mailbox(name, written)).collect()
@@ -36,7 +36,7 @@ impl Letter {
         let recipients = [&to, &cc, &bcc].into_iter().flatten().map(|recipient| recipient.email.clone());
         let envelope = Envelope::new(Some(sender.email.clone()), recipients.collect())
             .map_err(|_| Fault::input("the mail has no recipient in `to`, `cc` or `bcc`"))?;
-        let id = message_id(text_of("id").unwrap_or_default(), &sender.email)?;
+        let id = message_id(text_of("id").unwrap_or(key), &sender.email)?;
 
         let mut head = MessageBuilder::new().envelope(envelope.clone()).from(sender);
         let named = |mailboxes: Vec<Mailbox>| (!mailboxes.is_empty()).then(|| Mailboxes::from(mailboxes));

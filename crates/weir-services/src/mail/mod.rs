@@ -13,7 +13,7 @@ use self::letter::Letter;
 pub(crate) use self::server::MailServer;
 use crate::builtin::Builtin;
 use crate::session::broken_off;
-use crate::{Reply, Services};
+use crate::{Reply, Request, Services};
 
 pub(crate) static SEND: Builtin =
     Builtin::new("system.mail:Send", "Hands one mail to an SMTP server. See [Mail](mail.md).")
@@ -33,19 +33,23 @@ pub(crate) static SEND: Builtin =
                 "Each is `{path}` or `{name, content}`, and may have a `type`.",
             ),
             option("headers", Type::Object, "Further headers, such as `In-Reply-To`."),
-            Input::key("id", "What stands before the `@` in the `Message-ID`. Default: `$$.step.key`."),
+            option(
+                "id",
+                Type::Text,
+                "What stands before the `@` in the `Message-ID`. Default: `$$.step.key`.",
+            ),
         ])
         .gives(&[Output::new("messageId", Host, "The mail's `Message-ID`, with its angle brackets.")])
         .example("connection: mail\nto: Ada <ada@example.com>\nsubject: Your order\ntext: It is on its way.")
-        .performed_by(|services, request| Reply::Later(Box::pin(send(services.clone(), request.input))));
+        .performed_by(|services, request| Reply::Later(Box::pin(send(services.clone(), request))));
 
 const fn option(name: &'static str, kind: Type, summary: &'static str) -> Input {
     Input::optional(name, kind, summary).never_automatic()
 }
 
-async fn send(services: Services, input: Object) -> Result<Object> {
+async fn send(services: Services, Request { input, key, .. }: Request) -> Result<Object> {
     let server = services.connections.named_in::<MailServer>(&input)?;
-    let letter = Letter::read(&input, server.sender.as_ref())?;
+    let letter = Letter::read(&input, &key, server.sender.as_ref())?;
     let attachments = attachment::fetch_all(&services, &input).await?;
     let (id, envelope) = (letter.id.clone(), letter.envelope.clone());
     let content = match attachments.is_empty() {

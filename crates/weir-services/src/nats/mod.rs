@@ -31,7 +31,11 @@ pub(crate) static PUBLISH: Builtin = Builtin::new(
     ),
     option("records", Type::List, "Instead of `data`: a message for each item, in order."),
     option("headers", Type::Object, "A list repeats its header, and null is left out."),
-    Input::key("id", "The `Nats-Msg-Id`, by which the server drops a repeat. Default: `$$.step.key`."),
+    option(
+        "id",
+        Type::Text,
+        "The `Nats-Msg-Id`, by which the server drops a repeat. Default: `$$.step.key`.",
+    ),
 ])
 .gives(&[Output::new(
     "published",
@@ -39,7 +43,7 @@ pub(crate) static PUBLISH: Builtin = Builtin::new(
     "`stream`; the `sequence` of the last message; and how many were `duplicates`, and so not stored again.",
 )])
 .example("connection: events\nsubject: orders.created\ndata: {id: 7}")
-.performed_by(|services, request| Reply::Later(Box::pin(publish::publish(services.clone(), request.input))));
+.performed_by(|services, request| Reply::Later(Box::pin(publish::publish(services.clone(), request))));
 
 pub(crate) static READ: Builtin = Builtin::new(
     "system.nats:Read",

@@ -13,16 +13,16 @@ use weir_value::{Fault, Object, Result, Value, object, text};
 use super::broker::Line;
 use super::pull::BATCH_BYTES;
 use super::{Broker, text_in};
-use crate::Services;
+use crate::{Request, Services};
 
 /// The most messages that await their acknowledgement.
 const WINDOW: usize = 1000;
 
-pub(super) async fn publish(services: Services, input: Object) -> Result<Object> {
+pub(super) async fn publish(services: Services, Request { input, key, .. }: Request) -> Result<Object> {
     let broker = services.connections.named_in::<Broker>(&input)?;
     let subject = text_in(&input, "subject").unwrap_or_default();
     Nats::check_subject(subject).map_err(Fault::input)?;
-    let (id, headers) = (text_in(&input, "id").unwrap_or_default(), headers(&input)?);
+    let (id, headers) = (text_in(&input, "id").unwrap_or(&key), headers(&input)?);
     if id.trim().is_empty() {
         return Err(Fault::input("`id` is empty"));
     }

@@ -19,6 +19,7 @@ mod onboarding;
 mod openapi;
 mod operation;
 mod order_webhook;
+mod partner_queue;
 mod routes;
 mod shell;
 mod supplier_file;

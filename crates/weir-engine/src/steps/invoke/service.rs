@@ -18,7 +18,7 @@ pub(crate) struct ServiceCall {
 #[derive(Debug)]
 struct Argument {
     input: &'static Input,
-    /// `None` takes it from the pipeline, unless it is the step's key.
+    /// `None` takes it from the pipeline.
     listed: Option<Formula>,
 }
 
@@ -100,8 +100,7 @@ impl ServiceCall {
             }
             // An undo recalls the inputs of its step, whose options would have the opposite call do the same again.
             let is_withheld = compiler.within.an_undo && service.has_effects && !input.required;
-            let is_supplied = input.is_key || (input.automatic && !is_withheld);
-            arguments.extend(is_supplied.then_some(Argument { input, listed: None }));
+            arguments.extend((input.automatic && !is_withheld).then_some(Argument { input, listed: None }));
         }
         let formulas = service.results.iter().filter_map(|result| match result.origin {
             Origin::Formula(formula) | Origin::FormulaIfGiven(formula, _) => {
@@ -117,7 +116,6 @@ impl ServiceCall {
         for Argument { input, listed } in &self.arguments {
             let value = match listed {
                 Some(formula) => Some(machine.evaluate(formula)?),
-                None if input.is_key => Some(machine.step_key().into()),
                 None => machine.variable(input.name).filter(|_| (input.automatic_if)(&inputs)).cloned(),
             };
             let refuse = |problem: Text| {

@@ -1,0 +1,5 @@
+create table customers (
+  id bigint primary key,
+  name text not null,
+  currency text not null
+);
