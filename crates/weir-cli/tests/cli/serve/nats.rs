@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use weir_testbed::{JetStream, Relay, address, setting};
+use weir_testbed::{JetStream, Postgres, Relay, address, setting};
 use weir_value::Value;
 
 use super::{Served, at, column, eventually, text};
@@ -79,6 +79,26 @@ fn each_message_has_one_run_in_the_order_of_its_key_through_kills_and_outages() 
     relay.recover();
     served.assert_all_succeed(330);
     served.assert_keeps_secret(&setting("PASSWORD"));
+}
+
+#[test]
+#[ignore = "needs NATS and PostgreSQL: run .ci/servers"]
+fn nodes_that_share_a_store_keep_the_order_while_they_are_killed_in_turn() {
+    let (stream, store) = (JetStream::create(), Postgres::create());
+    stream.add_consumer("c", r#""ack_policy":"explicit","ack_wait":1000000000"#);
+    let flow = COUNTING.replace("consumer: c", "consumer: c, backlog: 20");
+    let node = || {
+        let folder = project(address("NATS"), &stream, &flow).with_store(&store.url());
+        let settings = folder.read("weir.yaml") + "\nserver: {lease: 2s}";
+        Served::start(folder.with("weir.yaml", settings))
+    };
+    let (mut one, mut other) = (node(), node());
+    stream.publish("a", numbered(0..150));
+    for least in [30, 90] {
+        one.await_runs(least);
+        (one, other) = (other, one.restart());
+    }
+    other.assert_all_succeed(150);
 }
 
 #[test]
