@@ -13,7 +13,11 @@ use crate::{check_places, report};
 /// Stands for any service with effects, as it does in the engine's tables.
 const CALL: Service = Service::new(
     "Call",
-    &[Input::optional("say", Type::Any, ""), Input::optional("takes", Type::Any, ""), Input::optional("fail", Type::Any, "")],
+    &[
+        Input::optional("say", Type::Any, ""),
+        Input::optional("takes", Type::Any, ""),
+        Input::optional("fail", Type::Any, ""),
+    ],
     &[Output::new("said", Origin::Host, "")],
 );
 

@@ -60,7 +60,9 @@ fn add_values(node: &Node, under: &Text, parts: &mut Vec<Part>) {
     };
     match &node.content {
         Content::List(items) => items.iter().for_each(|item| add(item, under.clone() + "[]", Some(", "))),
-        Content::Mapping(entries) => entries.iter().for_each(|(key, value)| add(value, key.value.clone(), None)),
+        Content::Mapping(entries) => {
+            entries.iter().for_each(|(key, value)| add(value, key.value.clone(), None))
+        }
         _ => {}
     }
 }

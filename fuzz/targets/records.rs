@@ -10,7 +10,9 @@ use weir_value::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = check(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    check(data);
+});
 
 /// Neither the size of chunks nor resuming after one changes a record.
 fn check(data: &[u8]) -> Option<()> {

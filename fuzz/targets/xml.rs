@@ -3,11 +3,11 @@
 #![no_main]
 
 use weir_fuzz::{Budget, SEPARATOR};
-use weir_xml::wsdl::Wsdl;
+use weir_xml::wsdl::{Port, Wsdl};
 use weir_xml::xpath::{Host, XPath};
 use weir_xml::xsd::Schemas;
 use weir_xml::xslt::{Output, Stylesheet};
-use weir_xml::{Name, Result, Xml, no_files};
+use weir_xml::{Result, Xml, no_files};
 
 weir_fuzz::text_target!(|text| drop(check(text)));
 
@@ -42,7 +42,7 @@ fn check(text: &str) -> Result<()> {
 fn check_wsdl(xml: &Xml) -> Result<()> {
     let wsdl = Wsdl::read(xml, "main.wsdl", &mut no_files)?;
     wsdl.schemas(&mut no_files)?;
-    for binding in wsdl.ports()?.into_iter().map(|port| port.binding).collect::<Vec<Name>>() {
+    for Port { binding, .. } in wsdl.ports()? {
         for operation in wsdl.operation_names(&wsdl.port_type_of(&binding)?)? {
             wsdl.bound(&binding, operation)?;
         }

@@ -34,7 +34,8 @@ impl Peer {
             ("validation", json!({"rules": rules})),
         ]
         .map(|(name, input)| json!({"id": name, "name": name, "function": {"name": name, "input": input}}));
-        let workflow = Workflow::from_json(&json!({"id": "bench", "name": "bench", "tasks": tasks}).to_string());
+        let workflow =
+            Workflow::from_json(&json!({"id": "bench", "name": "bench", "tasks": tasks}).to_string());
         Self { engine: Engine::builder().with_workflow(workflow.unwrap()).build().unwrap(), captures_changes }
     }
 
