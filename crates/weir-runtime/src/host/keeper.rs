@@ -14,7 +14,7 @@ pub(super) struct InStore(pub Arc<dyn Store>);
 
 impl Keeper for InStore {
     fn get(&self, name: Text) -> Later<'_, Option<Vec<u8>>> {
-        Box::pin(async { self.0.entry(name, true).await.map_err(io::Error::other) })
+        Box::pin(async { self.0.entry(name).await.map_err(io::Error::other) })
     }
 
     fn set(&self, name: Text, sealed: Vec<u8>) -> Later<'_, ()> {
