@@ -34,6 +34,13 @@ impl Secrets {
         self.change(|known| known.lasting.push(secret.into()));
     }
 
+    /// For a text that may be no secret at all, and so counts only if it is long.
+    pub fn add_presumed(&self, text: &str) {
+        if text.len() >= SHORTEST_IN_DATA {
+            self.add(text);
+        }
+    }
+
     /// For one of a series, of which only the latest few matter.
     pub fn add_token(&self, token: &str) {
         self.change(|known| {

@@ -24,6 +24,8 @@ pub(crate) struct Api {
     pub(super) method: Method,
     pub(super) timeout: Duration,
     pub(super) secrets: Arc<Secrets>,
+    /// The base's path, if it may be secret. Only a refusal loses it, since links and data are made of it too.
+    secret_path: Secrets,
     /// Those that a call may replace.
     headers: HeaderMap,
     credentials: HeaderMap,
@@ -72,9 +74,17 @@ impl Connector for Api {
         in_query.for_each(|secret| opening.secrets.add(&fields::escaped(secret).to_string()));
         let query = fields::url_encoded("query", &query)?;
         let parameters = query.split('&').chain(url.query().unwrap_or_default().split('&'));
+        let parameters = parameters.filter(|pair| !pair.is_empty()).map(String::from).collect();
+        let may_be_secret = !matches!(declared.base_url, Given::Text(_));
+        if may_be_secret {
+            url.query_pairs().for_each(|(_, value)| opening.secrets.add_presumed(&value));
+        }
+        let (base, secret_path) = (Base::new(url, may_be_secret), Secrets::default());
+        secret_path.add_presumed(&base.secret_path);
         Ok(Self {
-            parameters: parameters.filter(|pair| !pair.is_empty()).map(String::from).collect(),
-            base: Base::new(url, !matches!(declared.base_url, Given::Text(_))),
+            parameters,
+            base,
+            secret_path,
             method: declared
                 .method
                 .as_ref()
@@ -140,6 +150,9 @@ impl Api {
                 _ => {}
             }
             answer.hide(&self.secrets)?;
+            if answer.status.as_u16() >= 400 {
+                answer.hide(&self.secret_path)?;
+            }
             return Ok(answer);
         }
     }

@@ -15,7 +15,7 @@ use weir_testbed::Relay;
 use weir_value::{Result, Value};
 
 use crate::server::{Server, answer};
-use crate::{connected, finish, http_input, perform, request, services};
+use crate::{connected, connected_in, finish, http_input, perform, request, services};
 
 const SECRET: &str = "s3cret/k+y=0123";
 const BEARER: &str = "auth: {type: bearer, token: s3cret/k+y=0123}";
@@ -134,6 +134,25 @@ async fn an_echoed_secret_is_in_no_result_and_no_error() {
             assert!(shown.matches("[secret]").count() >= 2 && !shown.contains("s3cret"), "{url}: {shown}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_key_in_a_base_that_is_kept_out_of_the_settings_is_not_echoed() {
+    let server = Server::start(None, |seen, out| {
+        out.write_all(&answer(if seen.target.contains("/gone") { 404 } else { 200 }, &[], &seen.target))
+    });
+    let project = tempfile::tempdir().unwrap();
+    let base = server.url("/hooks/T01/s3cret-path?v=2016-06-01&sig=s3cret%2Fin-the-query");
+    std::fs::write(project.path().join("base"), base).unwrap();
+    let services = connected_in(project.path(), "api: {type: http, baseUrl: {file: base}}");
+
+    let fault = call(&services, "/gone", "").await.unwrap_err();
+    assert_eq!(fault.data().get("body").unwrap().as_str(), Some("[secret]/gone?v=2016-06-01&sig=[secret]"));
+    let results = call(&services, "", "").await.unwrap();
+    assert_eq!(
+        results.get("body").unwrap().as_str(),
+        Some("/hooks/T01/s3cret-path?v=2016-06-01&sig=[secret]")
+    );
 }
 
 #[tokio::test]
