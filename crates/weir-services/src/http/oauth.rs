@@ -32,6 +32,8 @@ pub(super) struct OAuth {
     request: Object,
     /// The fields that every grant has.
     form: Object,
+    /// What its access tokens are for. Connections that differ in this may still share a refresh token.
+    purpose: Value,
     /// The refresh token that the connection gives, and where those that follow it are kept.
     refreshing: Option<(Text, Vault)>,
     state: Mutex<State>,
@@ -65,7 +67,7 @@ impl OAuth {
         read_url("tokenUrl", &url)?;
         let headers = object! {"Accept" => "application/json", "Content-Type" => FORM};
         let mut request =
-            Object::from_iter([("url", url.into()), ("method", "POST".into()), ("headers", headers)]);
+            Object::from_iter([("url", Value::from(&url)), ("method", "POST".into()), ("headers", headers)]);
         let mut form = fetch_all(&declared.parameters, opening)?;
         if !declared.scopes.is_empty() {
             form.insert(
@@ -73,6 +75,7 @@ impl OAuth {
                 declared.scopes.iter().map(|scope| scope.as_str()).collect::<Vec<_>>().join(" "),
             );
         }
+        let purpose = object! {"url" => &url, "client" => &id, "form" => form.clone()};
         let secret = declared.client_secret.as_ref().map(|secret| opening.secret(secret)).transpose()?;
         match (secret, declared.credentials_in) {
             (Some(secret), CredentialsIn::Header) => {
@@ -91,7 +94,7 @@ impl OAuth {
         let first = declared.refresh_token.as_ref().map(|token| opening.secret(token)).transpose()?;
         let refreshing = first.map(|first| (first.clone(), opening.vault(&first)));
         let (client, secrets) = (Arc::clone(client), Arc::clone(opening.secrets));
-        Ok(Self { client, secrets, request, form, refreshing, state: Mutex::default() })
+        Ok(Self { client, secrets, request, form, purpose, refreshing, state: Mutex::default() })
     }
 
     /// One that has not expired, and is not the `refused` one.
@@ -130,7 +133,7 @@ impl OAuth {
     async fn renew(&self, spent: &str) -> Result<Grant> {
         let Some((first, vault)) = &self.refreshing else { return self.ask(None).await };
         let mut vault = vault.open().await?;
-        let kept = self.noted(Grant::from(&vault.read().await?));
+        let kept = self.noted(Grant::read(&vault.read().await?, &self.purpose));
         if kept.is_fresh() && kept.access != spent {
             return Ok(kept);
         }
@@ -138,12 +141,12 @@ impl OAuth {
         match self.ask(Some(refresh)).await {
             Ok(mut grant) => {
                 grant.refresh.get_or_insert_with(|| refresh.clone());
-                vault.write(grant.to_value()).await.map(|()| grant)
+                vault.write(grant.to_value(&self.purpose)).await.map(|()| grant)
             }
             Err(refusal) if vault.is_shared_by_nodes() && refusal.matches("http.4xx") => {
                 tokio::time::sleep(HANDOVER).await;
-                let newer = self.noted(Grant::from(&vault.read().await?));
-                if newer.access == kept.access { Err(refusal) } else { Ok(newer) }
+                let newer = self.noted(Grant::read(&vault.read().await?, &self.purpose));
+                if newer.access.is_empty() || newer.access == kept.access { Err(refusal) } else { Ok(newer) }
             }
             Err(fault) => Err(fault),
         }
@@ -207,16 +210,17 @@ impl Grant {
         !self.access.is_empty() && self.renew_at.is_none_or(|renew_at| now() < renew_at)
     }
 
-    fn to_value(&self) -> Value {
-        object! {"access" => &self.access, "renewAt" => self.renew_at, "refresh" => self.refresh.as_ref()}
+    fn to_value(&self, purpose: &Value) -> Value {
+        let Self { access, renew_at, refresh } = self;
+        object! {"access" => access, "for" => purpose, "renewAt" => *renew_at, "refresh" => refresh.as_ref()}
     }
-}
 
-impl From<&Value> for Grant {
-    fn from(kept: &Value) -> Self {
+    /// Without its access token, if that is for another purpose.
+    fn read(kept: &Value, purpose: &Value) -> Self {
         let word = |name| kept.get(name)?.as_str().map(Text::from);
         let renew_at = kept.get("renewAt").and_then(|time| time.to_number()?.as_i64());
-        Self { access: word("access").unwrap_or_default(), renew_at, refresh: word("refresh") }
+        let access = word("access").filter(|_| kept.get("for") == Some(purpose));
+        Self { access: access.unwrap_or_default(), renew_at, refresh: word("refresh") }
     }
 }
 

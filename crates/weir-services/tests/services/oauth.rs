@@ -184,6 +184,15 @@ async fn processes_share_a_rotated_token_through_a_file_that_does_not_show_it() 
 }
 
 #[tokio::test]
+async fn connections_with_other_scopes_share_a_refresh_token_but_no_access_token() {
+    let mut provider = Provider::start(Books::default());
+    for (scope, grants) in [("mail", 1), ("mail", 0), ("files", 1)] {
+        call(&provider.connect(&format!("scopes: [{scope}], {REFRESHING}")), "/", "").await.unwrap();
+        assert_eq!(provider.grants_asked_for(), grants, "{scope}");
+    }
+}
+
+#[tokio::test]
 async fn a_refresh_outlasts_the_call_that_began_it() {
     let (open, gate) = mpsc::channel();
     let mut provider = Provider::start(Books { gate: Some(gate), ..Books::default() });
