@@ -61,10 +61,11 @@ pub(super) fn follow(call: &mut Call, response: &Response, followed: usize) -> R
     Redirect::Followed
 }
 
+/// Browsers do this after a 301 too. But that has not taken the body, so the GET's success would hide a loss.
 fn becomes_get(status: StatusCode, method: &Method) -> bool {
     match status {
         StatusCode::SEE_OTHER => true,
-        StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => method == Method::POST,
+        StatusCode::FOUND => method == Method::POST,
         _ => false,
     }
 }

@@ -21,7 +21,7 @@ fn redirector() -> Server {
 async fn the_status_decides_the_next_method() {
     let mut server = redirector();
     for (status, method, next, body) in [
-        (301, "POST", "GET", ""),
+        (301, "POST", "POST", "x"),
         (302, "POST", "GET", ""),
         (302, "PUT", "PUT", "x"),
         (303, "PUT", "GET", ""),
@@ -67,7 +67,7 @@ async fn credentials_never_reach_another_origin_nor_return_from_one() {
 #[tokio::test]
 async fn a_body_never_reaches_another_origin() {
     let (home, mut other) = (redirector(), Server::ok());
-    for (status, method) in [(307, "POST"), (308, "POST"), (301, "PUT"), (302, "GET")] {
+    for (status, method) in [(307, "POST"), (308, "POST"), (301, "POST"), (302, "GET")] {
         let url = home.url(&format!("/{status}/{}", other.origin));
         let input = format!(r#""method": "{method}", "data": "SECRET""#);
         let fault = http(&url, &input).await.unwrap_err();
