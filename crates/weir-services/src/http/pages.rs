@@ -2,7 +2,7 @@
 
 use reqwest::Url;
 use reqwest::header::LINK;
-use weir_expr::{Bindings, Expr};
+use weir_expr::{Bindings, Context, Expr};
 use weir_model::Origin::Host;
 use weir_model::{BadRecord, Input, Output, Role, Type};
 use weir_value::{Duration, Fault, Key, List, Object, Projection, Result, Text, Value, code, object, text};
@@ -20,6 +20,8 @@ const FIRST_PAUSE: Duration = Duration::from_secs(1);
 /// A server that asks for a longer pause is better left to a later run.
 const LONGEST_PAUSE: Duration = Duration::from_mins(15);
 const DEFAULT_RETRIES: i64 = 5;
+/// The results that `items`, `next` and `more` can read.
+const SEEN: [&str; 3] = ["status", "headers", "json"];
 
 pub(crate) static READ: Builtin = Builtin::new(
     "system.http:ReadPages",
@@ -96,11 +98,7 @@ enum By {
 impl Pages {
     fn new(services: &Services, input: Object) -> Result<Self> {
         let word = |name| input.get(name).and_then(Value::as_str);
-        let expression = |name| {
-            let parsed = word(name).map(Expr::parse).transpose();
-            parsed
-                .map_err(|errors| Fault::input(text!("`{name}` is not an expression: {}", errors[0].message)))
-        };
+        let expression = |name| word(name).map(|written| read_expression(name, written)).transpose();
         let (way, next) = (word("by").unwrap_or("link"), expression("next")?);
         let by = match (way, &next, word("parameter")) {
             ("link", _, None) => By::Link,
@@ -119,6 +117,11 @@ impl Pages {
         let parameter = match word("parameter").unwrap_or(way) {
             path if path.starts_with("data.") => {
                 path.split('.').map(|name| Key::Member(name.into())).collect()
+            }
+            name if by != By::Link && has_parameter(word("url").unwrap_or_default(), name) => {
+                return Err(Fault::input(text!(
+                    "`{name}` is the paging parameter, so move it from `url` to `query`"
+                )));
             }
             name => vec![Key::Member("query".into()), Key::Member(name.into())],
         };
@@ -198,7 +201,7 @@ impl Pages {
         let links =
             answer.headers.get_all(LINK).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
         let linked = { links }.find_map(|header| link::next(&header).map(Value::from));
-        let results = answer.judge(&call.accept, |name| matches!(name, "status" | "headers" | "json"))?;
+        let results = answer.judge(&call.accept, |name| SEEN.contains(&name))?;
         let json = Value::from(results.get("json"));
         let answer = Bindings::new(results.into(), Default::default());
         let items = match self.items.as_ref().map_or(Ok(json), |items| items.evaluate(&answer))? {
@@ -229,6 +232,23 @@ impl Pages {
             next => Ok((items, next)),
         }
     }
+}
+
+/// Any other name would be null, which ends the reading after one page as if that were all.
+fn read_expression(input: &str, written: &str) -> Result<Expr> {
+    let expr = Expr::parse(written)
+        .map_err(|errors| Fault::input(text!("`{input}` is not an expression: {}", errors[0].message)))?;
+    let unseen =
+        expr.variables().into_iter().map(|(name, _)| name.as_str()).find(|name| !SEEN.contains(name));
+    if let Some(name) = unseen.or(expr.reads_context(Context::Vars).then_some("$$.vars")) {
+        return Err(Fault::input(text!("`{input}` sees only `status`, `headers` and `json`, not `{name}`")));
+    }
+    Ok(expr)
+}
+
+fn has_parameter(url: &str, name: &str) -> bool {
+    let (_, query) = url.split_once('?').unwrap_or_default();
+    query.split('&').any(|pair| pair.split('=').next() == Some(name))
 }
 
 fn whole(number: &Value) -> Option<i64> {

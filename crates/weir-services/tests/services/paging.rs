@@ -114,11 +114,18 @@ async fn pages_that_make_no_sense_fail_by_name() {
         (r#""by": "cursor""#, &[], "needs `next`"),
         (r#""by": "pages""#, &[], "`by` must be"),
         (r#""items": "json.""#, &[], "`items` is not an expression"),
+        (r#""next": "body.next""#, &[], "`next` sees only `status`, `headers` and `json`, not `body`"),
+        (r#""more": "len(json) == size""#, &[], "not `size`"),
+        (r#""more": "len(json) == $$.vars.size""#, &[], "not `$$.vars`"),
     ];
     for (members, pages, expected) in cases {
         let fault = perform(&api(&serving(pages).origin, ""), READ, input(members)).await.unwrap_err();
         assert!(fault.message().contains(expected), "{fault}");
     }
+    let mut doubled = input(r#""by": "page""#);
+    doubled.insert("url", "/p?size=5&page=2");
+    let fault = perform(&api(&serving(&[]).origin, ""), READ, doubled).await.unwrap_err();
+    assert!(fault.message().contains("`page` is the paging parameter"), "{fault}");
 }
 
 #[tokio::test]
