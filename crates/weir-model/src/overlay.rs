@@ -2,9 +2,15 @@
 
 use crate::{Content, Name, Node};
 
-/// Mappings are merged key by key, and all else is replaced.
+/// Mappings are merged key by key, and all else is replaced. An environment or a section that is left empty, as
+/// when its lines are commented out, changes nothing.
 pub(crate) fn overlay(settings: &Node, changes: &Node) -> Node {
-    merge(settings, changes, false)
+    if changes.is_null() {
+        return settings.clone();
+    }
+    let Some(sections) = changes.entries() else { return changes.clone() };
+    let filled = sections.iter().filter(|(_, section)| !section.is_null()).cloned();
+    merge(settings, &Node { content: Content::Mapping(filled.collect()), span: changes.span }, false)
 }
 
 fn merge(own: &Node, changes: &Node, is_in_connections: bool) -> Node {

@@ -57,6 +57,53 @@ fn connections_are_tested_side_by_side() {
 }
 
 #[test]
+fn an_environment_changes_only_what_it_names() {
+    let mut partner = Server::ok();
+    let settings = "
+vars: {a: 1, b: 2}
+connections:
+  erp: {type: http, baseUrl: 'ORIGIN/common', auth: {type: bearer, token: {env: WEIR_TEST_TOKEN}}}
+environments:
+  empty:
+  sections: {vars: null, connections: null}
+  merged: {vars: {b: 3}, connections: {erp: {baseUrl: 'ORIGIN/own', auth: {token: {file: token}}}}}
+  replaced: {connections: {erp: {auth: {type: basic, username: ada}}}}
+  removed: {connections: {erp: {auth: null}}}";
+    let flow = "steps:
+      - {type: invoke, service: 'system.http:Get', input: {connection: erp, url: ''}}
+      - {type: map, replace: '${$$.vars}'}";
+    let folder = Folder::with_flow(flow).with("weir.yaml", settings.replace("ORIGIN", &partner.origin));
+    let folder = folder.with("token", "\u{feff}from-a-file\r\n");
+    let run = |environment: &str| {
+        let mut command = folder.command(WEIR, &["run", "flow.yaml"]);
+        Ended::of(command.env("WEIR_ENV", environment).env("WEIR_TEST_TOKEN", "from-env"))
+    };
+    for (environment, b, target, login) in [
+        ("", 2, "/common", "Bearer from-env"),
+        ("empty", 2, "/common", "Bearer from-env"),
+        ("sections", 2, "/common", "Bearer from-env"),
+        ("merged", 3, "/own", "Bearer from-a-file"),
+        ("replaced", 2, "/common", "Basic YWRhOg=="),
+        ("removed", 2, "/common", ""),
+    ] {
+        assert_eq!(run(environment).output(), format!(r#"{{"a":1,"b":{b}}}"#), "{environment}");
+        let seen = partner.requests().remove(0);
+        assert_eq!(
+            [seen.target.clone(), seen.header("authorization").concat()],
+            [target, login],
+            "{environment}"
+        );
+    }
+    run("merget").assert_error(2, "did you mean `merged`?");
+}
+
+#[test]
+fn a_mistake_in_an_environment_that_is_not_chosen_is_found() {
+    let folder = Folder::with_flow("steps: []").with("weir.yaml", "environments: {live: {varz: {}}}");
+    folder.weir(&["check"]).assert_error(2, "did you mean `vars`?");
+}
+
+#[test]
 fn a_project_with_no_sound_connection_is_refused() {
     Folder::new().weir(&["connections"]).assert_error(2, "declares no `connections`");
     Folder::new().weir(&["connections", "nowhere"]).assert_error(2, "cannot open nowhere");
