@@ -1,6 +1,10 @@
 //! How the three databases differ in what Weir has to write.
 
-use weir_value::{Fault, Result, text};
+use weir_value::{Fault, Number, Result, Value, text};
+
+/// The most digits that a decimal of MySQL's has: in all, and behind its point.
+const DECIMAL_DIGITS: usize = 65;
+const DECIMAL_PLACES: usize = 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -15,6 +19,17 @@ impl Dialect {
         match self {
             Self::Postgres => *sql += &text!("${number}"),
             Self::Mysql | Self::Sqlite => sql.push('?'),
+        }
+    }
+
+    /// For a `value` that may be part of an expression. MySQL gets a decimal as text, and would reckon with
+    /// that as a float.
+    pub(super) fn push_operand(self, sql: &mut String, number: usize, value: &Value) {
+        match (self, value) {
+            (Self::Mysql, Value::Number(decimal)) if let Some(places) = places_of(decimal) => {
+                *sql += &text!("cast(? as decimal({DECIMAL_DIGITS}, {places}))");
+            }
+            _ => self.push_placeholder(sql, number),
         }
     }
 
@@ -60,4 +75,14 @@ impl Dialect {
             ),
         }
     }
+}
+
+/// `None` for what MySQL takes as an integer, and for what fits none of its decimals.
+fn places_of(number: &Number) -> Option<usize> {
+    let spelling = number.to_text();
+    let is_integer = number.as_i64().is_some() || spelling.parse::<u64>().is_ok();
+    let places = spelling.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    let digits = spelling.bytes().filter(u8::is_ascii_digit).count();
+    let fits = digits <= DECIMAL_DIGITS && places <= DECIMAL_PLACES;
+    (fits && !is_integer).then_some(places)
 }

@@ -72,7 +72,7 @@ impl Script {
         if let Some(after) = after {
             values.push(after.clone());
             filter = format!("where {key} > ");
-            dialect.push_placeholder(&mut filter, values.len());
+            dialect.push_operand(&mut filter, values.len(), after);
         }
         *sql = text!("select * from ({sql}\n) as result {filter} order by {key}");
     }

@@ -149,7 +149,7 @@ impl<'s> Statement<'s> {
             (self.dialect, String::new(), Vec::with_capacity(self.holes.len()));
         let mut place = |sql: &mut String, value: &Value| {
             values.push(value.clone());
-            dialect.push_placeholder(sql, values.len());
+            dialect.push_operand(sql, values.len(), value);
         };
         for (before, Hole { name, usage }) in &self.holes {
             sql += before;
