@@ -3,6 +3,7 @@
 use weir_value::{Fault, Object, Result, Text, Value, nearest, text};
 
 use super::dialect::Dialect;
+use super::link::in_utc;
 
 /// A statement in its database's own syntax, with a value for each placeholder.
 pub(super) struct Bound {
@@ -30,6 +31,8 @@ enum Usage {
     Value,
     /// Before `is null`, from which PostgreSQL can infer no type.
     NullTest,
+    /// Beside `<` or `>`, or in `between`. There MySQL ignores the zone of a time, and does not refuse it.
+    Limit,
     /// Alone in `in (...)`. The SQL before it ends before those words.
     Set {
         is_negated: bool,
@@ -89,15 +92,13 @@ impl<'s> Statement<'s> {
     fn add_hole(&mut self, name: Option<&'s str>, after: &'s str) -> &'s str {
         let opening =
             self.rest.trim_end().strip_suffix('(').and_then(|before| without_last_word(before, "in"));
-        let next_word = after.trim_start().split(|character| !is_in_word(character)).next();
         let (usage, kept, after) = match (opening, after.trim_start().strip_prefix(')')) {
             (Some(before), Some(after)) => {
                 let negated = without_last_word(before, "not");
                 (Usage::Set { is_negated: negated.is_some() }, negated.unwrap_or(before).len(), after)
             }
-            _ if next_word.is_some_and(|word| word.eq_ignore_ascii_case("is")) => {
-                (Usage::NullTest, self.rest.len(), after)
-            }
+            _ if is_null_test(after) => (Usage::NullTest, self.rest.len(), after),
+            _ if is_limit(&self.rest, after) => (Usage::Limit, self.rest.len(), after),
             _ => (Usage::Value, self.rest.len(), after),
         };
         self.rest.truncate(kept);
@@ -155,7 +156,9 @@ impl<'s> Statement<'s> {
             sql += before;
             let value = source.take(*name);
             let Usage::Set { is_negated } = *usage else {
-                place(&mut sql, value);
+                let is_limit = (*usage, dialect) == (Usage::Limit, Dialect::Mysql);
+                let local = if is_limit { in_utc(value) } else { None };
+                place(&mut sql, local.as_ref().unwrap_or(value));
                 if (*usage, dialect) == (Usage::NullTest, Dialect::Postgres) {
                     sql += "::text";
                 }
@@ -203,6 +206,28 @@ fn without_last_word<'t>(text: &'t str, word: &str) -> Option<&'t str> {
     let text = text.trim_end();
     let before = text.trim_end_matches(is_in_word);
     text[before.len()..].eq_ignore_ascii_case(word).then_some(before)
+}
+
+fn without_first_word<'t>(text: &'t str, word: &str) -> Option<&'t str> {
+    let text = text.trim_start();
+    let after = text.trim_start_matches(is_in_word);
+    text[..text.len() - after.len()].eq_ignore_ascii_case(word).then_some(after)
+}
+
+fn is_null_test(after: &str) -> bool {
+    let tested = without_first_word(after, "is").map(|rest| without_first_word(rest, "not").unwrap_or(rest));
+    tested.and_then(|rest| without_first_word(rest, "null")).is_some()
+}
+
+fn is_limit(before: &str, after: &str) -> bool {
+    const SIGNS: [char; 4] = ['<', '>', '=', '-'];
+    let (before, after) = (before.trim_end(), after.trim_start());
+    let sign_before = &before[before.trim_end_matches(SIGNS).len()..];
+    let sign_after = &after[..after.len() - after.trim_start_matches(SIGNS).len()];
+    [sign_before, sign_after].iter().any(|sign| ["<", "<=", ">", ">="].contains(sign))
+        || without_first_word(after, "between").is_some()
+        || without_last_word(before, "between").is_some()
+        || (without_last_word(before, "and").is_some() && sign_after.is_empty())
 }
 
 /// Of the word, comment, quoted part, placeholder or other character that `sql` starts with.
@@ -276,6 +301,11 @@ mod tests {
             (Postgres, "/* :a /* é */ :a */ select -- :a\n:a", "/* :a /* é */ :a */ select -- :a\n$1"),
             (Postgres, "select :a is null, b NOT IN ( :ids )", "select $1::text is null, b  <> all($2)"),
             (Mysql, "select '\\':a', `:a`, @v:=1--:a # :a", "select '\\':a', `:a`, @v:=1--? # :a"),
+            (
+                Postgres,
+                "select :a is distinct from b, :a IS NOT NULL",
+                "select $1 is distinct from b, $2::text IS NOT NULL",
+            ),
             (Mysql, "select b in (:none)", "select b  in (select null from dual where false)"),
             (Sqlite, "select [:a], min(:a), b in (:ids)", "select [:a], min(?), b  in (?, ?)"),
             (Sqlite, "select 'never closed :a", "select 'never closed :a"),
