@@ -13,6 +13,7 @@ pub(super) struct Script {
     /// How many of them each row of a batch makes.
     per_row: usize,
     is_batch: bool,
+    has_returning: bool,
     /// Takes the result of the last.
     rows: Option<Rows>,
 }
@@ -58,7 +59,14 @@ impl Script {
             };
             bound.extend(statements.iter().map(|statement| statement.bind(&mut values)));
         }
-        Ok(Self { statements: bound, per_row: statements.len(), is_batch: batch.is_some(), rows: None })
+        let has_returning = statements.iter().any(|statement| statement.has_returning);
+        Ok(Self {
+            statements: bound,
+            per_row: statements.len(),
+            is_batch: batch.is_some(),
+            has_returning,
+            rows: None,
+        })
     }
 
     pub(super) fn giving(self, rows: Rows) -> Self {
@@ -107,8 +115,10 @@ fn parse(sql: &Value, dialect: Dialect, is_listed: bool) -> Result<Vec<Statement
 
 impl Work for Script {
     async fn run(self, lease: &mut Lease) -> Result<Object> {
-        // Some statements, such as `vacuum`, refuse to run in a transaction, and one alone needs none.
-        if self.statements.len() <= 1 && !lease.is_in_transaction() {
+        // Some statements, such as `vacuum`, refuse to run in a transaction, and one alone needs none,
+        // unless reading its result may fail after it has written.
+        let may_fail_late = self.has_returning && self.rows.is_some();
+        if self.statements.len() <= 1 && !may_fail_late && !lease.is_in_transaction() {
             return self.send(lease).await;
         }
         lease.begin().await?;

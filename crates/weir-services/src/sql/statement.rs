@@ -18,6 +18,8 @@ pub(super) struct Statement<'s> {
     rest: String,
     /// The first two, in lower case.
     words: Vec<String>,
+    /// Whether it has `returning`, and so both writes and gives rows.
+    pub has_returning: bool,
 }
 
 struct Hole<'s> {
@@ -49,7 +51,8 @@ pub(super) enum Values<'v> {
 impl<'s> Statement<'s> {
     /// `?` is also an operator of PostgreSQL's, so it is a placeholder only if the values are listed.
     pub(super) fn parse(sql: &'s str, dialect: Dialect, is_listed: bool) -> Result<Self> {
-        let mut statement = Self { dialect, holes: Vec::new(), rest: String::new(), words: Vec::new() };
+        let mut statement =
+            Self { dialect, holes: Vec::new(), rest: String::new(), words: Vec::new(), has_returning: false };
         let (mut rest, mut previous) =
             (sql.trim_start_matches('\u{feff}').trim_end_matches([';', ' ', '\t', '\r', '\n']), "");
         while !rest.is_empty() {
@@ -67,6 +70,7 @@ impl<'s> Statement<'s> {
             if statement.words.len() < 2 && token.starts_with(is_in_word) {
                 statement.words.push(token.to_ascii_lowercase());
             }
+            statement.has_returning |= token.eq_ignore_ascii_case("returning");
             previous = token;
         }
         match statement.words() {

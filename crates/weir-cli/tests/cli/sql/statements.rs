@@ -9,6 +9,7 @@ test_on! { all:
     values_go_by_name_by_position_and_as_sets,
     a_batch_or_a_list_is_one_transaction,
     mistakes_are_refused_by_name,
+    a_write_whose_result_cannot_be_read_is_rolled_back,
     a_timeout_stops_the_statement_before_the_next_attempt,
     a_query_follows_its_table_through_a_swap,
     a_stream_reads_and_writes_one_table_through_one_connection,
@@ -59,6 +60,13 @@ fn mistakes_are_refused_by_name(database: &Database) {
     ] {
         run(database, &format!("- {{QUERY: {{{input}}}}}")).assert_error(status, part);
     }
+}
+
+fn a_write_whose_result_cannot_be_read_is_rolled_back(database: &Database) {
+    make_items(database);
+    run(database, "- {QUERY: {sql: 'insert into items (id) values (1) returning id, qty as id'}}")
+        .assert_error(1, "two columns named `id`");
+    assert_eq!(ids(database), "");
 }
 
 /// An attempt that went on would hold the key that the next one needs.
