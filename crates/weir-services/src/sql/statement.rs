@@ -70,6 +70,13 @@ impl<'s> Statement<'s> {
             if statement.words.len() < 2 && token.starts_with(is_in_word) {
                 statement.words.push(token.to_ascii_lowercase());
             }
+            if statement.words()[0] == "copy"
+                && ["stdin", "stdout"].iter().any(|end| token.eq_ignore_ascii_case(end))
+            {
+                return Err(Fault::input(text!(
+                    "`copy` has no `{token}` here; use `WriteRecords`, or a query in a stream"
+                )));
+            }
             statement.has_returning |= token.eq_ignore_ascii_case("returning");
             previous = token;
         }
@@ -80,7 +87,7 @@ impl<'s> Statement<'s> {
                 word @ ("begin" | "commit" | "rollback" | "end" | "abort" | "savepoint" | "release" | "xa"),
                 _,
             ]
-            | [word @ "start", "transaction"]
+            | [word @ ("start" | "prepare"), "transaction"]
             | ["set", word @ "autocommit"] => Err(Fault::input(text!(
                 "`{word}` cannot be used, since calls share connections; use a list in `sql`, or a `transaction` step"
             ))),

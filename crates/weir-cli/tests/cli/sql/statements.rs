@@ -54,6 +54,8 @@ fn mistakes_are_refused_by_name(database: &Database) {
         ("sql: 'select 1', params: 5", 1, "`params` must be an object, not the number 5"),
         ("sql: ' -- nothing'", 1, "a statement that is empty"),
         ("sql: BEGIN", 1, "`begin` cannot be used"),
+        (r#"sql: "prepare transaction 'a'""#, 1, "`prepare` cannot be used"),
+        ("sql: copy items from STDIN", 1, "use `WriteRecords`"),
         ("sql: 'select 1 as a, 2 as a'", 1, "two columns named `a`"),
         ("sql: 'select nmae from items'", 1, "nmae"),
         ("sql: 'delete from items; drop table items'", 1, "sql.failed"),
