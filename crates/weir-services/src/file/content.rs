@@ -6,6 +6,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use weir_value::{Bytes, Fault, Object, Result, Value, text};
 
+use super::remote::is_unreachable;
 use super::volume::{Kind, Opened, Volume, changed, if_there};
 use super::{Place, is_set};
 use crate::Request;
@@ -74,6 +75,7 @@ pub(super) fn relocate([from, to]: &[Place; 2], request: &Request) -> Result<Obj
         if from.connection == to.connection && to.attempt("move to", rename)? {
             return Ok(Object::new());
         }
+        to.attempt("move to", |path| refuse_folder(&*to.volume, path))?;
         make_copy(from, to, overwrite)?;
     }
     to.attempt("move to", |path| to.volume.flush_names(&[path]))?;
@@ -85,6 +87,16 @@ pub(super) fn relocate([from, to]: &[Place; 2], request: &Request) -> Result<Obj
         from.volume.remove(path, false).and_then(|()| from.volume.flush_names(&[path]))
     })?;
     Ok(Object::new())
+}
+
+/// A bucket would take a folder's name for a file, and each move there would replace the one before.
+/// Whoever may only write is not told what is there.
+fn refuse_folder(volume: &dyn Volume, path: &Path) -> io::Result<()> {
+    match volume.look(path) {
+        Ok(found) if found.kind == Kind::Folder => found.require_file(),
+        Err(error) if is_unreachable(&error) => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn make_copy(from: &Place, to: &Place, overwrite: bool) -> Result<()> {

@@ -144,7 +144,8 @@ impl Volume for Remote {
             Component::Normal(name) => Ok(name),
             _ => Err(denied("a path in a connection starts at the connection's folder, without a `/`")),
         });
-        names.collect()
+        let path = names.collect::<io::Result<PathBuf>>()?;
+        Ok(if ends_as_folder(written) { path.join("") } else { path })
     }
 
     fn let_go(&self, path: &Path) -> io::Result<()> {
@@ -193,7 +194,9 @@ impl Volume for Remote {
         if from == to {
             return self.duplicate(from, to, overwrite);
         }
-        self.wait(self.server.rename(&key_of(from)?, &file_key(to)?, overwrite))
+        let is_folder = ends_as_folder(to) && self.look(from)?.kind == Kind::Folder;
+        let to = if is_folder { key_of(to)? } else { file_key(to)? };
+        self.wait(self.server.rename(&key_of(from)?, &to, overwrite))
     }
 
     fn remove(&self, path: &Path, recursive: bool) -> io::Result<()> {
@@ -230,7 +233,12 @@ fn key_of(path: &Path) -> io::Result<String> {
 }
 
 fn file_key(path: &Path) -> io::Result<String> {
-    if path.as_os_str().is_empty() { Err(io::Error::other("it is a folder")) } else { key_of(path) }
+    let is_folder = path.as_os_str().is_empty() || ends_as_folder(path);
+    if is_folder { Err(io::Error::other("it is a folder")) } else { key_of(path) }
+}
+
+fn ends_as_folder(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 /// Whether the trouble is with the server as a whole, and may pass.

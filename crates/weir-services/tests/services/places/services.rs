@@ -105,6 +105,23 @@ async fn files_are_copied_and_moved_between_any_two_places() {
 
 #[tokio::test]
 #[ignore = "needs OpenSSH and S3: run .ci/servers"]
+async fn a_folder_is_never_taken_for_the_name_of_a_file() {
+    for (folder, services) in each_kind() {
+        ["first", "done/old"].iter().for_each(|path| folder.put(path, b"text"));
+        for (service, to) in [("Move", "new/"), ("Copy", "new/"), ("Move", "done/"), ("Move", "done")] {
+            let input = format!(
+                r#""fromConnection": "far", "from": "first", "toConnection": "far", "to": "{to}", "overwrite": true"#
+            );
+            assert_eq!(call(&services, service, &input).await.unwrap_err().code(), "file.failed", "{to}");
+        }
+        let refusal = at(&services, "Write", "new/", r#""content": "text""#).await.unwrap_err();
+        assert!(refusal.message().ends_with("it is a folder"), "{refusal}");
+        assert_eq!(folder.files(), ["done/old", "first"]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs OpenSSH and S3: run .ci/servers"]
 async fn a_large_file_goes_in_parts_and_comes_back_the_same() {
     let content = noise((33 << 20) + 7);
     for (folder, services) in each_kind() {
