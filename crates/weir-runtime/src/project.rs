@@ -74,6 +74,11 @@ impl Project {
         path.is_file() && (path.ends_with(SETTINGS_FILE) || (nexus::is_settings_file(path) && is_in_nexus()))
     }
 
+    /// Going by its name, so that the answer holds for a file that has just gone.
+    pub fn may_hold_secrets(path: &Path) -> bool {
+        path.ends_with(SETTINGS_FILE) || nexus::is_settings_file(path)
+    }
+
     pub(crate) fn nexus(&self) -> Option<&Layout> {
         self.nexus.as_ref()
     }

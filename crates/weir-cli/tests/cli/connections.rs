@@ -145,7 +145,7 @@ fn a_project_without_connections_gets_only_a_warning() {
 #[cfg(unix)]
 mod served {
     use super::*;
-    use crate::serve::{Served, at, column, text};
+    use crate::serve::{Served, at, column, eventually, text};
 
     #[test]
     fn the_api_lists_and_tests_them_and_shows_no_secret() {
@@ -161,6 +161,18 @@ mod served {
         assert!(!all.contains(SECRET) && !all.contains("stale-but"), "{all}");
         assert!(text(&test("epr").expect(404), "detail").contains("did you mean `erp`?"));
         served.anonymous("POST", "/api/v1/connections/erp/test").send().expect(401);
+    }
+
+    #[test]
+    fn the_api_tells_what_is_wrong_with_settings_without_giving_their_text() {
+        let dsn = "connections:\n- name: db\n  driver: mysql\n  dsn: ada:dsn-secret@tcp(127.0.0.1:1)/db?a=b";
+        let folder = project("http://127.0.0.1:1").with("config/connections.yaml", dsn);
+        let served = Served::start(folder.with("flows/flow.yaml", "steps: []"));
+        served.save("weir.yaml", &format!("{}\nvarz: 1", served.folder.read("weir.yaml")));
+        let shown = eventually("the error", || {
+            Some(served.get("/api/v1/diagnostics").body).filter(|body| body.contains("weir.yaml"))
+        });
+        assert!(shown.contains("the option `a`") && !shown.contains("-secret"), "{shown}");
     }
 
     #[test]

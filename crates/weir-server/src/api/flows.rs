@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hyper::StatusCode;
 use weir_model::{Declared, Entries, Field, Report, Severity, Source};
-use weir_runtime::Version;
+use weir_runtime::{Project, Version};
 use weir_value::{List, Value, object, text};
 
 use super::{Call, ok};
@@ -55,9 +55,10 @@ pub(super) fn diagnostics(call: &Call<'_>) -> Result {
 }
 
 pub(super) fn report(call: &Call<'_>, report: &Report) -> Value {
+    let is_secret = Project::may_hold_secrets(Path::new(report.source.name.as_str()));
     object! {
         "file" => file_name(call, &report.source),
-        "source" => report.source.text.as_str(),
+        "source" => if is_secret { "" } else { report.source.text.as_str() },
         "diagnostics" => views::diagnostics(report),
     }
 }
