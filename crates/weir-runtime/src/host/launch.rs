@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use weir_engine::{Admission, Effect, Event, Pauses, Run, Signal, Slot, Start, Turn};
-use weir_model::Overflow;
+use weir_model::{Access, Overflow, Trigger};
 use weir_store::{Created, NewRun, Opening, RunId, Seat, Status};
 use weir_value::{Text, Value, text};
 
@@ -109,11 +109,10 @@ impl Host {
             Key::Given(key) => (Some(key), None),
             Key::OfTrigger(position) => (None, Some(position)),
         };
-        let computes_key =
-            position.and_then(|at| flow.triggers.get(at)).is_some_and(|at| at.idempotency_key.is_some());
+        let keyed = position.and_then(|at| flow.triggers.get(at)).filter(|at| at.idempotency_key.is_some());
         let is_durable = self.records_all_runs_of(&version)
             || given_key.is_some()
-            || computes_key
+            || keyed.is_some()
             || !marks.is_empty()
             || pauses.is_some();
         let (signal, opening) = opened_by.unzip();
@@ -145,8 +144,7 @@ impl Host {
             flow: version.flow_id().clone(),
             version: version.id().clone(),
             created: now,
-            // A stranger may choose what a route computes, and must not take the key of a tick or a file.
-            key: given_key.or_else(|| idempotency_key.map(|key| text!("route {key}"))),
+            key: given_key.or_else(|| Some(key_of_caller(keyed?, &idempotency_key?))),
             seat: slot.map(|Slot { key, limit, overflow }| Seat {
                 key,
                 limit,
@@ -249,5 +247,14 @@ impl Host {
 
     pub(super) fn take_room(&self) -> Result<OwnedSemaphorePermit, Refusal> {
         Arc::clone(&self.0.room).try_acquire_owned().map_err(|_| Refusal::Overloaded)
+    }
+}
+
+/// A caller may choose what a route computes, and must not take the key of a tick, a file or another caller.
+fn key_of_caller(trigger: &Trigger, key: &str) -> Text {
+    match trigger.access() {
+        Access::Token => text!("route {key}"),
+        Access::Public => text!("open route {key}"),
+        Access::Connection(name) => text!("caller {:?} {key}", name.as_str()),
     }
 }

@@ -183,6 +183,24 @@ fn a_secret_that_is_missing_lets_nobody_in_and_one_in_a_file_can_be_replaced() {
 }
 
 #[test]
+fn callers_with_different_credentials_do_not_share_idempotency_keys() {
+    let flow = "triggers:
+  - {type: http, path: /a, auth: {connection: a}, idempotencyKey: id}
+  - {type: http, path: /again, auth: {connection: a}, idempotencyKey: id}
+  - {type: http, path: /b, auth: {connection: b}, idempotencyKey: id}
+  - {type: http, path: /open, auth: none, idempotencyKey: id}
+pipeline: {input: {id: int, via: string}, output: {via: string}}
+steps: []";
+    let settings = "connections: {a: {type: webhook, scheme: apiKey, secret: key}, b: {type: webhook, scheme: apiKey, secret: key}}";
+    let served = Served::start(Folder::with_flow(flow).with("weir.yaml", settings));
+    for (path, first) in [("/open", "/open"), ("/a", "/a"), ("/b", "/b"), ("/again", "/a")] {
+        let request = served.anonymous("POST", path).header("X-API-Key", "key");
+        let answer = request.json(&format!(r#"{{"id": 1, "via": "{path}"}}"#)).send().expect(200);
+        assert_eq!(text(&answer, "via"), first);
+    }
+}
+
+#[test]
 fn a_soap_operation_takes_only_its_own_caller() {
     const APPLY: &str = r#"
 triggers: [{type: soap, wsdl: loans.wsdl, service: Loans, operation: apply, start: true, auth: {connection: caller}}]
