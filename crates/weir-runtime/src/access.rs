@@ -43,15 +43,15 @@ impl Project {
                     Some(_) => {
                         report
                             .add(
-                                Code::WrongValue,
+                                Code::UnknownConnection,
                                 name.span,
                                 text!("the connection `{name}` cannot check a caller"),
                             )
                             .hint("name one of type `webhook`, or of type `http` with a basic, bearer or apiKey `auth`");
                     }
                     None => {
-                        let message = text!("weir.yaml has no connection named `{name}`");
-                        report.add_unknown(Code::UnknownTarget, &name, message, connections.names());
+                        let message = text!("the project has no connection named `{name}`");
+                        report.add_unknown(Code::UnknownConnection, &name, message, connections.names());
                     }
                 }
             }

@@ -166,7 +166,13 @@ pub(crate) fn yaml_files(page: &Path) -> Vec<(String, String)> {
     let blocks = text.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let file = |(number, block): (usize, &str)| {
         let begins = |start| block.lines().any(|line| line.starts_with(start));
+        let first_comment = block.lines().next().and_then(|line| line.strip_prefix("# "));
         match (begins("steps:"), begins("- ")) {
+            _ if let Some(name) =
+                first_comment.filter(|name| name.ends_with(".yaml") && !name.contains(' ')) =>
+            {
+                (name.to_owned(), block.to_owned())
+            }
             _ if begins("openapi:") => (API.to_owned(), block.to_owned()),
             _ if begins("cases:") => (format!("block{number}.test.yaml"), block.to_owned()),
             (true, _) => (format!("block{number}.yaml"), block.to_owned()),

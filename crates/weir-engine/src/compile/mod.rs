@@ -227,8 +227,8 @@ impl<'l, 'c> Compiler<'l, 'c> {
     }
 
     fn flow(mut self, file: Arc<FlowFile>) -> (CompiledFlow, Report) {
-        for (name, types) in file.flow.triggers.iter().flat_map(Trigger::connections) {
-            self.check_connection(&name, &types, false);
+        for (name, types) in file.flow.triggers.iter().filter_map(Trigger::watched_connection) {
+            self.check_connection(name, &types, false);
         }
         let keys = Keys::compile(&mut self, &file.flow);
         let root = steps::compile_flow(&mut self, &file.flow);

@@ -106,13 +106,11 @@ impl Trigger {
         self.route_parameters().chain(of_file).chain(self.input.names().map(|name| name.as_str()))
     }
 
-    /// Each connection that it names, with the types that will do.
-    pub fn connections(&self) -> impl Iterator<Item = (Name, Vec<&'static str>)> {
-        let of_callers = if let Access::Connection(name) = self.access() { Some(name) } else { None };
-        let own_types =
+    /// The connection that it watches, with the types that will do.
+    pub fn watched_connection(&self) -> Option<(&Name, Vec<&'static str>)> {
+        let types =
             if self.kind == TriggerKind::Folder { FILE_SERVERS.to_vec() } else { vec![self.kind.word()] };
-        let own = self.connection.clone().map(|name| (name, own_types));
-        of_callers.map(|name| (name, vec!["webhook", "http"])).into_iter().chain(own)
+        Some((self.connection.as_ref()?, types))
     }
 
     /// The signal as which its messages come, if it has any.
