@@ -43,6 +43,15 @@ fn a_failure_and_then_a_success_are_two_requests_with_one_key_on_one_connection(
 }
 
 #[test]
+fn a_call_on_a_connection_takes_no_method_or_timeout_from_the_pipeline() {
+    let mut server = Server::ok();
+    let flow = "steps: [{type: invoke, service: system.http:Request, input: {connection: api, url: /a}}]";
+    let settings = format!("connections: {{api: {{type: http, baseUrl: '{}', method: PUT}}}}", server.origin);
+    Folder::with_flow(flow).with("weir.yaml", settings).run(r#"{"method": "DELETE", "timeout": 0}"#).output();
+    assert_eq!(server.requests()[0].method, "PUT");
+}
+
+#[test]
 fn a_bad_status_fails_the_run_with_its_code_and_body() {
     let server = Server::always(answer(404, &[], "no such order"));
     let folder =

@@ -100,7 +100,8 @@ const URL: Input = Input::required(
     "An `http` or `https` address. On a connection, what to add to its `baseUrl`.",
 )
 .never_automatic();
-const METHOD: Input = Input::optional("method", Type::Text, "In any letter case. Default: `GET`.");
+const METHOD: Input = Input::optional("method", Type::Text, "In any letter case. Default: `GET`.")
+    .automatic_if(has_no_connection);
 pub(crate) const FILE: Input =
     Input::optional("file", Type::Text, "Instead of `data`: the path of a file to send.").never_automatic();
 pub(crate) const SAVE_TO: Input = Input::optional(
@@ -141,7 +142,7 @@ pub(crate) const TIMEOUT: Input = Input::optional(
     "timeout",
     Type::Number,
     "**Seconds** for the whole exchange, redirects and body included. May be a fraction. Default: 30, or the connection's.",
-);
+).automatic_if(has_no_connection);
 pub(crate) const ACCEPT: Input = Input::optional(
     "accept",
     Type::Any,
@@ -172,6 +173,11 @@ pub(crate) fn perform(services: &Services, input: &Object, dropped: Dropped) -> 
         })),
         Err(fault) => Reply::Now(Err(fault)),
     }
+}
+
+/// A connection has its own defaults, which a field of the data must not replace by its name alone.
+fn has_no_connection(input: &Object) -> bool {
+    !input.contains("connection")
 }
 
 fn media_type(headers: &HeaderMap) -> Option<mime::Mime> {
