@@ -5,7 +5,7 @@ use std::io;
 
 use weir_engine::Call;
 use weir_model::{Order, Service};
-use weir_services::{LogLine, Request, Services, StateCall, imitate};
+use weir_services::{LogLine, Request, Services, StateCall, imitate, openapi};
 use weir_value::{Duration, Fault, List, Object, Result, Text, Time, Value, object, text};
 
 use crate::mock::{Answer, Made};
@@ -221,6 +221,11 @@ fn mocked(
     made: &Made,
     is_first: bool,
 ) -> Result<Result<Object>, Halt> {
+    if let Some(operation) = service.and_then(|service| service.definition)
+        && let Err(refusal) = openapi::request_for(&operation.data, &call.input)
+    {
+        return Ok(Err(refusal));
+    }
     let fault = answer.fault(made)?;
     // Outside a stream, a source gives its records as its first result.
     let listed = service.and_then(|service| service.results.first()).map_or("records", |result| result.name);

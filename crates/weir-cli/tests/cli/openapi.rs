@@ -73,6 +73,17 @@ fn a_mistake_in_the_data_fails_the_step_before_anything_is_sent() {
 }
 
 #[test]
+fn a_mock_does_not_hide_a_mistake_in_the_data() {
+    let cases = "
+mocks: [{service: 'shop:putOrder'}]
+cases:
+  - {name: sound, input: {order: {total: 1}}}
+  - {name: unsound, input: {order: {total: null}}, expect: {error: input}}";
+    let project = shop("http://127.0.0.1:1", &invoking("putOrder", "id: 1, body: '${order}'"));
+    assert!(project.with("flow.test.yaml", cases).weir(&["test"]).output().contains("2 passed"));
+}
+
+#[test]
 fn a_base_that_is_no_address_is_found_by_the_check() {
     shop("${SHOP_URL}", "steps: []").weir(&["check"]).assert_error(2, "write `{env: NAME}`");
 }

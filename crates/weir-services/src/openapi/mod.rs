@@ -14,6 +14,7 @@ use weir_value::Value;
 
 pub use self::document::Document;
 pub(crate) use self::request::perform;
+pub use self::request::request_for;
 pub use self::service::service;
 
 fn member<'v>(value: &'v Value, name: &str) -> &'v Value {

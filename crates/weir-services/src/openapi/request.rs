@@ -6,10 +6,15 @@ use super::{Format, check, entries, list, member, style, word};
 use crate::{Reply, Request, Services, http};
 
 pub(crate) fn perform(services: &Services, definition: &Value, request: &Request) -> Reply {
-    match translate(definition, &request.input) {
+    match request_for(definition, &request.input) {
         Ok(input) => http::perform(services, &input, request.dropped),
-        Err(fault) => Reply::Now(Err(fault.within(word(definition, "name")))),
+        Err(fault) => Reply::Now(Err(fault)),
     }
+}
+
+/// Fails if the operation's document does not allow the `input`.
+pub fn request_for(definition: &Value, input: &Object) -> Result<Object> {
+    translate(definition, input).map_err(|fault| fault.within(word(definition, "name")))
 }
 
 fn translate(definition: &Value, input: &Object) -> Result<Object> {
