@@ -33,6 +33,16 @@ impl JetStream {
         exchange(&format!("{}.{subject}", self.name), &messages, messages.len());
     }
 
+    /// `lines` are sent as they are, so they may be malformed.
+    pub fn publish_with_headers(&self, subject: &str, lines: &[u8], message: &str) {
+        let (subject, block) =
+            (format!("{}.{subject}", self.name), [&b"NATS/1.0\r\n"[..], lines, b"\r\n\r\n"].concat());
+        converse(true, 1, |inbox| {
+            let head = format!("HPUB {subject} {inbox} {} {}\r\n", block.len(), block.len() + message.len());
+            [head.as_bytes(), &block[..], message.as_bytes(), b"\r\n"].concat()
+        });
+    }
+
     /// Has `count` messages delivered to a client that never acknowledges them.
     pub fn deliver_and_forget(&self, consumer: &str, count: usize) {
         exchange(&format!("$JS.API.CONSUMER.MSG.NEXT.{}.{consumer}", self.name), &[count.to_string()], count);
@@ -67,16 +77,20 @@ impl Drop for JetStream {
 }
 
 fn exchange(subject: &str, requests: &[impl AsRef<str>], answers: usize) -> Vec<String> {
+    converse(false, answers, |inbox| {
+        let publish = |request: &str| format!("PUB {subject} {inbox} {}\r\n{request}\r\n", request.len());
+        requests.iter().map(|request| publish(request.as_ref())).collect::<String>().into_bytes()
+    })
+}
+
+/// `script` is given the subject to which the answers go.
+fn converse(has_headers: bool, answers: usize, script: impl FnOnce(&str) -> Vec<u8>) -> Vec<String> {
     let (inbox, password) = (format!("_INBOX.{}", fresh_name()), setting("PASSWORD"));
-    let mut script = format!(
-        "CONNECT {{\"verbose\":false,\"user\":\"weir\",\"pass\":\"{password}\"}}\r\nSUB {inbox} 1\r\n"
-    );
-    for request in requests.iter().map(AsRef::as_ref) {
-        script += &format!("PUB {subject} {inbox} {}\r\n{request}\r\n", request.len());
-    }
+    let options = format!(r#"{{"verbose":false,"headers":{has_headers},"user":"weir","pass":"{password}"}}"#);
+    let script = [format!("CONNECT {options}\r\nSUB {inbox} 1\r\n").into_bytes(), script(&inbox)].concat();
     let mut socket = TcpStream::connect(address("NATS")).unwrap();
     socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-    socket.write_all(script.as_bytes()).unwrap();
+    socket.write_all(&script).unwrap();
     let (mut socket, mut found) = (BufReader::new(socket), Vec::new());
     while found.len() < answers {
         let mut line = String::new();
@@ -85,7 +99,7 @@ fn exchange(subject: &str, requests: &[impl AsRef<str>], answers: usize) -> Vec<
             let length = line.trim_end().rsplit(' ').next().unwrap().parse().unwrap();
             let mut answer = String::new();
             socket.by_ref().take(length).read_to_string(&mut answer).unwrap();
-            assert!(!answer.contains("\"error\":"), "{subject}: {answer}");
+            assert!(!answer.contains("\"error\":"), "{answer}");
             found.push(answer);
         }
     }

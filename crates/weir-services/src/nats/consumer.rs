@@ -11,15 +11,16 @@ use std::time::Duration;
 use async_nats::Subject;
 use async_nats::jetstream::consumer::{AckPolicy, DeliverPolicy, Info, pull};
 use async_nats::jetstream::context::ConsumerInfoErrorKind;
-use async_nats::jetstream::stream::{RawMessageErrorKind, Stream};
+use async_nats::jetstream::stream::Stream;
 use weir_model::{Deliver, Queue};
 use weir_value::{Result, Text, text};
 
 use super::broker::{Line, refused};
 use super::pull::{BATCH_BYTES, Delivery, Puller};
+use super::stored::{Stored, next_stored};
 use super::{Broker, Message};
 use crate::Services;
-use crate::connection::Connected;
+use crate::connection::{Connected, Secrets};
 
 /// The most messages that are delivered and not acknowledged, among all nodes.
 const BATCH: usize = 256;
@@ -52,9 +53,10 @@ impl Consumer {
                 Some(info) => info,
                 None => create(&line, &stream, queue, name).await?,
             };
+            let delivered = undeliverable(&line, queue, &info, &broker.secrets).await?;
             let puller = Puller::new(line, &queue.stream, name).await?;
             let (broker, queue, given) = (Arc::clone(&broker), queue.clone(), floor(&info));
-            let (delivered, expected, unacknowledged) = Default::default();
+            let (expected, unacknowledged) = Default::default();
             Ok(Self { broker, queue, stream, puller, info, delivered, given, expected, unacknowledged })
         };
         opened.await.map_err(|fault| broker.blame(fault))
@@ -142,16 +144,8 @@ impl Consumer {
         if sequence <= self.given + 1 || self.expected.is_some_and(|next| delivery.is(next)) {
             return Ok(None);
         }
-        let line = &self.puller.line;
-        let subject = if self.queue.subject.is_empty() { ">" } else { &self.queue.subject };
-        match line
-            .wait(Duration::ZERO, self.stream.get_first_raw_message_by_subject(subject, self.given + 1))
-            .await?
-        {
-            Ok(next) => Ok((next.sequence < sequence).then(|| Message::new(next, &self.broker.secrets))),
-            Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
-            Err(error) => Err(line.failed("read a message", error)),
-        }
+        let next = next_stored(&self.puller.line, &self.queue, self.given, &self.broker.secrets).await?;
+        Ok(next.map(|next| next.message).filter(|next| next.sequence < sequence))
     }
 }
 
@@ -159,6 +153,29 @@ impl Delivery {
     fn is(&self, number: u64) -> bool {
         self.number == number && !self.is_repeat
     }
+}
+
+/// The messages that have been sent and can never arrive, as if they had. Each would else break the line again
+/// and again, and hold up all behind it.
+async fn undeliverable(
+    line: &Line,
+    queue: &Queue,
+    info: &Info,
+    secrets: &Secrets,
+) -> Result<VecDeque<Delivery>> {
+    let (mut after, last, mut found) = (floor(info), info.delivered.stream_sequence, VecDeque::new());
+    while info.num_ack_pending > 0
+        && after < last
+        && let Some(Stored { message, breaks_line }) = next_stored(line, queue, after, secrets).await?
+    {
+        after = message.sequence;
+        if breaks_line && after <= last {
+            // Of the figures in this subject, the server goes by the message's number alone.
+            let reply = format!("$JS.ACK.{}.{}.1.{after}.0.0.0", queue.stream, info.name).into();
+            found.push_back(Delivery { message, number: 0, is_repeat: true, is_last: false, reply });
+        }
+    }
+    Ok(found)
 }
 
 /// Up to here, every message has been acknowledged or was never wanted.

@@ -6,6 +6,7 @@ mod message;
 mod publish;
 mod pull;
 mod read;
+mod stored;
 
 use weir_model::Origin::Host;
 use weir_model::{Input, Output, Role, Type};

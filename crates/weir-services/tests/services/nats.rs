@@ -254,6 +254,29 @@ async fn a_consumer_keeps_the_order_while_others_hold_earlier_messages() {
 
 #[tokio::test]
 #[ignore = "needs NATS: run .ci/servers"]
+async fn a_message_with_malformed_headers_holds_up_no_other() {
+    let (stream, services) = (JetStream::create(), broker());
+    let queue = queue(&stream, Deliver::All);
+    stream.publish_with_headers("a", b"Name: M\xfcller", "1");
+    stream.publish("a", ["2"]);
+    stream.publish_with_headers("a", b"no colon\r\nKept: yes", "3");
+    let mut consumer = Consumer::open(&services, &queue, "c").await.unwrap();
+    assert_eq!(consumer.fetch(10).await.err().unwrap().code(), "connection");
+
+    let mut consumer = Consumer::open(&services, &queue, "c").await.unwrap();
+    let messages = consumer.fetch(10).await.unwrap();
+    let headers: Vec<_> =
+        messages.iter().map(|message| Value::from(message.headers.clone()).to_string()).collect();
+    assert_eq!(headers, ["{\"name\":\"M\u{fffd}ller\"}", "{}", r#"{"kept":"yes"}"#]);
+    consumer.acknowledge().await.unwrap();
+    stream.publish("a", ["4"]);
+    assert_eq!(take(&mut consumer, 1).await, ["4"]);
+    // The second has yet to be delivered again.
+    assert!(Consumer::waiting(&services, &queue, "c").await.unwrap() <= 1);
+}
+
+#[tokio::test]
+#[ignore = "needs NATS: run .ci/servers"]
 async fn a_consumer_may_begin_with_new_messages_and_must_not_be_able_to_lose_any() {
     let (stream, services) = (JetStream::create(), broker());
     let queue = queue(&stream, Deliver::New);
