@@ -62,7 +62,7 @@ fn an_upsert_keeps_the_last_record_of_each_key_or_else_the_row(database: &Databa
     let (ended, folder) = load("key: id", "id,name\n1,a\n2,b\n,nobody\n1,c\n");
     ended.output();
     assert!(folder.read("rejects.jsonl").contains("no value for its key `id`"));
-    load("key: [id], columns: [id, qty]", "id,qty,other\n2,9,x\n").0.output();
+    load("key: [id], columns: [id, qty]", "id,Qty,other\n2,9,x\n").0.output();
     load("key: id, existing: keep", "id,name\n1,d\n3,e\n").0.output();
     assert_eq!(sql(database, "select * from items order by id"), r#"[[1,"c",7],[2,"b",9],[3,"e",7]]"#);
     load("key: name", "id,name\n4,f\n").0.assert_error(1, "sql.failed");

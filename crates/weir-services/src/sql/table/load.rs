@@ -5,7 +5,7 @@ use weir_value::{Fault, Object, Result, Text, Value, text};
 
 use super::Target;
 use super::block::Block;
-use super::shape::{Shape, Table};
+use super::shape::{Shape, Table, is_same_name};
 use crate::sql::code;
 use crate::sql::lease::Lease;
 
@@ -60,7 +60,7 @@ impl<'a> Load<'a> {
                 );
                 (0..alike.len()).map(|position| (position, fault.clone())).collect()
             } else {
-                let cells = |record: &Value| names.iter().map(|name| record.get(name).into()).collect();
+                let cells = |record: &Value| names.iter().map(|name| member(record, name).into()).collect();
                 let rows: Vec<_> = alike.iter().map(cells).collect();
                 self.sift(&self.table.shape(&names, self.target)?, &rows).await?
             };
@@ -152,4 +152,11 @@ impl<'a> Load<'a> {
             ended => ended.map(|()| None),
         }
     }
+}
+
+/// `columns` may spell a name in another case than the record does.
+fn member<'r>(record: &'r Value, name: &str) -> Option<&'r Value> {
+    let alike =
+        || record.as_object()?.iter().find(|(own, _)| is_same_name(own, name)).map(|(_, value)| value);
+    record.get(name).or_else(alike)
 }

@@ -71,14 +71,11 @@ impl Table {
     fn find(&self, name: &str, target: &Target) -> Result<usize> {
         let names = self.columns.iter().map(|column| &column.name);
         let exact = names.clone().position(|known| known == name);
-        exact
-            .or_else(|| names.clone().position(|known| known.to_lowercase() == name.to_lowercase()))
-            .ok_or_else(|| {
-                let hint = nearest(name, names).map_or("; `columns` can leave it out".into(), |known| {
-                    text!("; did you mean `{known}`?")
-                });
-                Fault::new(code::FAILED, text!("`{}` has no column `{name}`{hint}", target.name))
-            })
+        exact.or_else(|| names.clone().position(|known| is_same_name(known, name))).ok_or_else(|| {
+            let hint = nearest(name, names)
+                .map_or("; `columns` can leave it out".into(), |known| text!("; did you mean `{known}`?"));
+            Fault::new(code::FAILED, text!("`{}` has no column `{name}`{hint}", target.name))
+        })
     }
 
     pub(super) fn shape(&self, names: &[Text], target: &Target) -> Result<Shape> {
@@ -177,6 +174,10 @@ impl Shape {
         }
         text!("{sql}){}", self.insert[1])
     }
+}
+
+pub(super) fn is_same_name(one: &str, other: &str) -> bool {
+    one.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
 }
 
 /// Files spell null, truth and time in ways that not every database takes.
