@@ -21,6 +21,14 @@ cases:
     mocks: [{step: read, records: []}]
     expect: {error: emptyFile, path: [alert], never: [swap, archive]}
 
+  - name: a file that is mostly bad leaves the products as they are
+    mocks: [{step: read, records: [{sku: A-1, name: Bolt, price: "7.69"}, {sku: A-2, price: "7,69"}, {sku: A-2, price: "1,50"}]}]
+    expect: {error: badFile, path: [alert], never: [swap, archive]}
+
+  - name: a database that is away for the swap is waited for
+    mocks: [{step: swap, fails: connection, times: 1}]
+    expect: {output: {loaded: 1}, took: 15m, never: [alert]}
+
   - name: a half-uploaded file is waited for
     mocks: [{step: read, fails: file.archive, times: 2}]
     expect: {output: {loaded: 1}, took: 30m, steps: {prepare: 3, swap: 1}}

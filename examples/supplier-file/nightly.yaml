@@ -42,11 +42,16 @@ steps:
 
       - {type: map, set: {loaded: "${counts.load.out}", rejected: "${counts.rejects.in}"}}
       - {type: throw, condition: loaded == 0, code: emptyFile, message: the file has no good row}
-      - {name: swap, type: invoke, service: system.sql:Execute, input: {connection: shop, sql: call swap_products()}}
+      - {type: throw, condition: rejected > loaded, code: badFile, message: "${rejected} rows are rejected, and only ${loaded} are good"}
+      - name: swap
+        type: invoke
+        service: system.sql:Execute
+        retry: &patiently {count: 8, initialInterval: "${$$.vars.pause}", on: [connection, timeout, sql.conflict, mail.deferred]}
+        input: {connection: shop, sql: call swap_products()}
       - name: archive
         type: invoke
         service: system.file:Move
-        retry: {count: 8, initialInterval: "${$$.vars.pause}", on: [connection, timeout]}
+        retry: *patiently
         input:
           fromConnection: supplier
           from: products.zip
@@ -57,7 +62,7 @@ steps:
       - name: alert
         type: invoke
         service: system.mail:Send
-        retry: &patiently {count: 8, initialInterval: "${$$.vars.pause}", on: [connection, timeout, mail.deferred]}
+        retry: *patiently
         input: {connection: mail, to: "${$$.vars.team}", subject: Supplier file failed, text: "${$$.error.message}"}
       - {type: throw}
 
