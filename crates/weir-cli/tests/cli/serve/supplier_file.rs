@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::{Cursor, Write};
+use std::process::Command;
 
-use weir_testbed::{FarFolder, Postgres, address, fresh_name, setting};
+use weir_testbed::{FarFolder, Postgres, address, fresh_name, output_of, setting};
 use weir_value::Value;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{Request, Served, eventually, text};
+use super::{Served, eventually, parse, text};
 use crate::folder::{Folder, repository};
 
 const ROWS: usize = 30_000;
@@ -59,8 +60,8 @@ impl Job {
 
     /// The newest first.
     fn mails(&self) -> Value {
-        let search = format!("/api/v1/search?query=to:{}", self.team);
-        Request::new(&address("MAILBOX").to_string(), "GET", &search).send().expect(200)
+        let search = format!("http://{}/api/v1/search?query=to:{}", address("MAILBOX"), self.team);
+        parse(&output_of(Command::new("curl").args(["-sSf", "--noproxy", "*", &search]), ""))
     }
 
     fn assert_nothing_is_swapped(&self) {
