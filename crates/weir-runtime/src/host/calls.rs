@@ -24,6 +24,8 @@ pub(super) struct Calls {
     /// A run that has nothing to do but wait for its one call makes that itself, which spares a task.
     /// The mutex is never locked: it only lets a task be borrowed across an `await`.
     own: Option<(CallId, Mutex<Later>)>,
+    /// Whether the tasks that close the sockets of a cancelled call have yet to get their turn.
+    has_cancelled: bool,
     running: JoinSet<Result<Object>>,
     ids: HashMap<tokio::task::Id, CallId>,
     handles: HashMap<CallId, AbortHandle>,
@@ -33,7 +35,7 @@ pub(super) struct Calls {
 impl Calls {
     pub(super) fn new(services: Services, run: Text) -> Self {
         let (running, ids, handles, sessions) = Default::default();
-        Self { services, run, own: None, running, ids, handles, sessions }
+        Self { services, run, own: None, has_cancelled: false, running, ids, handles, sessions }
     }
 
     pub(super) fn are_under_way(&self) -> bool {
@@ -108,6 +110,7 @@ impl Calls {
     }
 
     pub(super) fn cancel(&mut self, call: CallId) {
+        self.has_cancelled = true;
         self.own.take_if(|(own, _)| *own == call);
         if let Some(handle) = self.handles.remove(&call) {
             self.ids.remove(&handle.id());
@@ -117,6 +120,9 @@ impl Calls {
 
     /// Never, if no call is under way. Nothing is lost if it is dropped.
     pub(super) async fn next_answer(&mut self) -> Event {
+        if std::mem::take(&mut self.has_cancelled) {
+            tokio::task::yield_now().await;
+        }
         if let (Some((id, later)), true) = (&mut self.own, self.handles.is_empty()) {
             let later = later.get_mut().unwrap_or_else(PoisonError::into_inner);
             let panicked = |_| Poll::Ready(Err(Fault::new(code::OUTCOME_UNKNOWN, "the call panicked")));

@@ -30,7 +30,7 @@ fn a_waiting_run_calls_its_operation_after_the_document_has_gone() {
 }
 
 #[test]
-fn a_timeout_closes_the_request_before_the_next_attempt_starts() {
+fn a_timeout_closes_the_request_and_the_next_attempt_has_a_socket_of_its_own() {
     use std::io::{BufRead, BufReader, Read, Write};
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let settings =
@@ -41,7 +41,8 @@ fn a_timeout_closes_the_request_before_the_next_attempt_starts() {
 
     let (mut first, _) = listener.accept().unwrap();
     let (second, _) = listener.accept().unwrap();
-    first.set_nonblocking(true).unwrap();
+    // Another thread may be the one that closes it, so the two sockets' events have no fixed order.
+    first.set_read_timeout(Some(super::PATIENCE)).unwrap();
     first.read_to_end(&mut Vec::new()).expect("the first request is still open");
     std::thread::spawn(move || {
         for mut socket in [second].into_iter().chain(listener.incoming().flatten()) {
