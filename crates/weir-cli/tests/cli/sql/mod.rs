@@ -4,6 +4,7 @@
 
 mod broadway;
 mod crashes;
+mod operands;
 mod servers;
 mod statements;
 mod tables;
