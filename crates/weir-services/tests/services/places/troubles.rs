@@ -17,9 +17,9 @@ fn relayed(folder: &FarFolder, keys: &str) -> (Relay, Services) {
     (relay, services)
 }
 
-/// More than goes to S3 in one request.
+/// So many that the last is taken only once a first part is on its way to S3.
 fn first_parts() -> impl futures_util::Stream<Item = Result<Bytes>> {
-    stream::repeat(Ok(Bytes::from(noise(1 << 20)))).take(17)
+    stream::repeat(Ok(Bytes::from(noise(1 << 20)))).take(23)
 }
 
 #[tokio::test]
@@ -67,8 +67,13 @@ async fn an_upload_that_fails_is_given_up_or_is_cut_leaves_the_old_file_and_noth
         for trouble in ["source", "dropped", "connection"] {
             let (place, (go_on, told)) =
                 (services.place(Some("far"), "a").unwrap(), tokio::sync::oneshot::channel());
-            let pieces = first_parts().chain(stream::once(async { told.await.unwrap() }));
+            let (arrive, arrived) = tokio::sync::oneshot::channel();
+            let pieces = first_parts().chain(stream::once(async {
+                arrive.send(()).unwrap();
+                told.await.unwrap()
+            }));
             let upload = tokio::spawn(async move { place.fill(pieces).await });
+            arrived.await.unwrap();
             await_files(&["a", "unfinished"]);
             match trouble {
                 "source" => go_on.send(Err(Fault::new(trouble, ""))).unwrap(),
