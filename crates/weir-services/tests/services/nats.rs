@@ -270,8 +270,12 @@ async fn a_message_with_malformed_headers_holds_up_no_other() {
     assert_eq!(headers, ["{\"name\":\"M\u{fffd}ller\"}", "{}", r#"{"kept":"yes"}"#]);
     consumer.acknowledge().await.unwrap();
     stream.publish("a", ["4"]);
-    assert_eq!(take(&mut consumer, 1).await, ["4"]);
-    // The second has yet to be delivered again.
+    // The second is delivered again, before the fourth or after it.
+    let mut taken = Vec::<String>::new();
+    while !taken.iter().any(|body| body == "4") {
+        taken.extend(take(&mut consumer, 1).await);
+    }
+    assert!(taken.iter().all(|body| body == "2" || body == "4"), "{taken:?}");
     assert!(Consumer::waiting(&services, &queue, "c").await.unwrap() <= 1);
 }
 
