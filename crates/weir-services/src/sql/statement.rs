@@ -6,6 +6,7 @@ use super::dialect::Dialect;
 use super::link::in_utc;
 
 /// A statement in its database's own syntax, with a value for each placeholder.
+#[derive(Clone)]
 pub(super) struct Bound {
     pub sql: Text,
     pub values: Vec<Value>,

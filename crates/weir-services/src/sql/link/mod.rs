@@ -1,5 +1,6 @@
 //! One open connection to any of the three databases.
 
+mod joining;
 mod mysql;
 mod postgres;
 mod sqlite;

@@ -11,6 +11,7 @@ use tokio::time::{sleep, timeout};
 use url::Url;
 use weir_value::{Fault, Number, Result, Text, Value, object, text};
 
+use super::joining::join_inserts;
 use super::{
     Column, Holds, PATIENCE, PREPARED_STATEMENTS, STOP_INTERVAL, code_of_state, in_utc, read_float,
     read_json, read_text, unreadable, unusable,
@@ -98,9 +99,27 @@ impl Link {
     }
 
     pub(super) async fn execute_all(&mut self, statements: Vec<Bound>) -> Result<u64, (usize, Fault)> {
-        let mut affected = 0;
-        for (index, statement) in statements.into_iter().enumerate() {
-            affected += self.run(statement, None).await.map_err(|fault| (index, fault))?;
+        let (mut affected, mut next) = (0, 0);
+        while next < statements.len() {
+            // The last stays alone, so that `last_insert_id()` is its own.
+            let (joined, count) = join_inserts(&statements[next..statements.len() - 1]).unzip();
+            let group = next..next + count.unwrap_or(1);
+            next = group.end;
+            if let Some(joined) = joined {
+                match self.run(joined, None).await {
+                    Ok(rows) => {
+                        affected += rows;
+                        continue;
+                    }
+                    // One by one, they will show which it is.
+                    Err(fault) if [code::CONSTRAINT, code::VALUE].contains(&fault.code().as_str()) => {}
+                    Err(fault) => return Err((group.start, fault)),
+                }
+            }
+            for index in group {
+                affected +=
+                    self.run(statements[index].clone(), None).await.map_err(|fault| (index, fault))?;
+            }
         }
         Ok(affected)
     }
