@@ -60,6 +60,6 @@ impl LogSink for TextLines {
     }
 
     fn report(&self, report: &Report) {
-        render::report(report);
+        render::report_in_log(report);
     }
 }

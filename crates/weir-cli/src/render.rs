@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::io::Write;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use weir_engine::{Failure, Place, Program};
 use weir_model::{Diagnostic, Report, Severity, Source};
+use weir_runtime::Project;
 use weir_services::LogLine;
 
 use crate::backlog;
@@ -25,18 +27,27 @@ pub(crate) fn note(message: &str) {
 }
 
 pub(crate) fn report(report: &Report) {
+    report_quoting(report, true);
+}
+
+/// A log is kept and passed on, so it gets no line of a file that may hold secrets.
+pub(crate) fn report_in_log(report: &Report) {
+    report_quoting(report, !Project::may_hold_secrets(Path::new(report.source.name.as_str())));
+}
+
+fn report_quoting(report: &Report, quotes: bool) {
     let mut diagnostics = report.diagnostics();
     let hidden = diagnostics.len().saturating_sub(SHOWN_DIAGNOSTICS);
     if hidden > 0 {
         diagnostics.sort_by_key(|diagnostic| diagnostic.code.severity());
     }
-    diagnostics.iter().take(SHOWN_DIAGNOSTICS).for_each(|found| diagnostic(found, &report.source));
+    diagnostics.iter().take(SHOWN_DIAGNOSTICS).for_each(|found| diagnostic(found, &report.source, quotes));
     if hidden > 0 {
         note(&format!("{} has {hidden} more", report.source.name));
     }
 }
 
-fn diagnostic(diagnostic: &Diagnostic, source: &Source) {
+fn diagnostic(diagnostic: &Diagnostic, source: &Source, quotes: bool) {
     let level = match diagnostic.code.severity() {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -47,11 +58,15 @@ fn diagnostic(diagnostic: &Diagnostic, source: &Source) {
             AnnotationKind::Context.span(first_line(source, span.range())).label(label.as_str())
         }),
     );
+    let place: Element<'_> = match quotes {
+        true => snippet.into(),
+        false => Origin::path(source.name.as_str()).line(source.line(diagnostic.span)).into(),
+    };
     let hint = diagnostic.hint.iter().map(|hint| Level::HELP.message(printable(hint)));
     show(&[level
         .primary_title(printable(&diagnostic.message))
         .id(diagnostic.code.id())
-        .element(snippet)
+        .element(place)
         .elements(hint)]);
     write_line("");
 }

@@ -176,7 +176,7 @@ impl Catalog for Project {
 
     fn connections(&self) -> Option<&Entries<Connection>> {
         // Settings with an error may have lost some.
-        Some(&self.settings.connections).filter(|_| !self.settings_reports().iter().any(Report::has_errors))
+        (!self.settings_reports().iter().any(Report::has_errors)).then_some(&self.settings.connections)
     }
 }
 

@@ -37,7 +37,7 @@ impl Serve {
         let deployment = root.read_dir().and_then(|_| Deployment::load(&root, None));
         let deployment = deployment.map_err(Stop::cannot("open the folder", &root))?;
         if deployment.has_broken_settings {
-            deployment.reports.iter().for_each(render::report);
+            deployment.reports.iter().for_each(render::report_in_log);
             return Err(Stop::Refused(None));
         }
         let token = match std::env::var_os(TOKEN_VARIABLE) {

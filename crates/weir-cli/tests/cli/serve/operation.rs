@@ -59,6 +59,10 @@ fn what_keeps_it_from_starting_is_named() {
     ] {
         Ended::of(&mut serve(&Folder::new().with("weir.yaml", settings))).assert_error(2, why);
     }
+    let settings = "vars: {}\nconnections: {db: {type: sql, url: 'mysql://ada:hush@db/shop', poll: 1}}";
+    let ended = Ended::of(&mut serve(&Folder::new().with("weir.yaml", settings)));
+    ended.assert_error(2, "weir.yaml:2");
+    assert!(!ended.stderr.contains("hush"), "{ended:#?}");
 }
 
 #[test]
