@@ -7,7 +7,7 @@ use weir_value::Value;
 
 use super::super::{at, text};
 use super::cluster::{Fault, Harm};
-use super::errands::{Books, KINDS, kind_of};
+use super::errands::{Books, kind_of};
 use super::partner::{Call, tickets_in};
 
 /// A node is not back at the instant when its fault is undone.
@@ -117,7 +117,7 @@ impl Record<'_> {
             parts.sort();
             (names.get(job), parts)
         };
-        for (number, kind) in KINDS.into_iter().enumerate() {
+        for (number, &kind) in self.books.kinds.iter().enumerate() {
             let calm = work(&format!("{kind}-{number}"));
             for job in outputs.keys().filter(|job| kind_of(job) == kind) {
                 verdict.require(work(job) == calm, Breach::WrongWork, job);

@@ -8,11 +8,8 @@ use weir_value::Value;
 
 use super::super::{Answer, Request, TOKEN, at, parse, text};
 
-pub(super) const KINDS: [&str; 7] =
-    ["structured", "states", "parallel", "stages", "stream", "limited", "bpel"];
 const JOBS_AT_ONCE: usize = 300;
 
-#[derive(Default)]
 pub(super) struct Errands {
     books: Mutex<Books>,
     changed: Condvar,
@@ -20,6 +17,8 @@ pub(super) struct Errands {
 
 #[derive(Default)]
 pub(super) struct Books {
+    /// The flows that take turns, and `bpel`.
+    pub kinds: &'static [&'static str],
     pub jobs_made: usize,
     jobs_allowed: usize,
     is_closed: bool,
@@ -55,6 +54,10 @@ pub(super) fn envelope(operation: &str, text: &str) -> String {
 }
 
 impl Errands {
+    pub(super) fn of(kinds: &'static [&'static str]) -> Self {
+        Self { books: Books { kinds, ..Books::default() }.into(), changed: Condvar::new() }
+    }
+
     pub(super) fn books(&self) -> MutexGuard<'_, Books> {
         self.books.lock().unwrap()
     }
@@ -117,7 +120,7 @@ impl Books {
         if self.jobs_made >= self.jobs_allowed || self.open.len() >= JOBS_AT_ONCE {
             return None;
         }
-        let (number, kind) = (self.jobs_made, KINDS[self.jobs_made % KINDS.len()]);
+        let (number, kind) = (self.jobs_made, self.kinds[self.jobs_made % self.kinds.len()]);
         let job = format!("{kind}-{number}");
         self.jobs_made += 1;
         self.open.insert(job.clone());
@@ -145,7 +148,9 @@ impl Books {
     }
 
     fn note_failure(&mut self, errand: Errand, answer: Option<Answer>) {
-        let wrong = answer.filter(|answer| answer.status != 503);
+        // A SOAP answer is not stored, so a fault can leave its caller with a timeout.
+        let wrong =
+            answer.filter(|answer| answer.status != 503 && !answer.body.contains("<faultstring>timeout:"));
         self.wrong_answers.extend(wrong.map(|answer| format!("{} {}", answer.status, answer.body)));
         match errand {
             Errand::Route(job) | Errand::Open(job) => _ = self.open.remove(&job),

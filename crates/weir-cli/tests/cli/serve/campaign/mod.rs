@@ -18,11 +18,12 @@ use weir_value::Value;
 
 use self::checker::{Breach, Record, Verdict};
 use self::cluster::{Cluster, Harm, NODES};
-use self::errands::{Errands, KINDS};
+use self::errands::Errands;
 use self::partner::Partner;
 use super::crash::{dice, setting};
 use super::{PATIENCE, Served, at, column, text};
 
+const KINDS: &[&str] = &["structured", "states", "parallel", "stages", "stream", "limited", "bpel"];
 const CLIENTS_OF_A_NODE: usize = 12;
 const WITHOUT_FENCING: &str = "CREATE OR REPLACE FUNCTION weir.is_current(stored bigint, given bigint) RETURNS boolean LANGUAGE sql RETURN true";
 
@@ -36,22 +37,23 @@ fn faults_under_load_break_no_promise() {
         plan.push((harm, number == 1 || dice.random_ratio(1, 5)));
     }
     plan.shuffle(&mut dice);
-    let verdict = campaign(setting("WEIR_RUNS", 700) as usize, &plan, "");
+    let verdict = campaign(KINDS, setting("WEIR_RUNS", 700) as usize, &plan, "");
     assert!(verdict.breaches.is_empty() && verdict.repeats > 0);
 }
 
 #[test]
 #[ignore = "needs PostgreSQL: run .ci/servers"]
 fn the_checker_notices_when_the_fencing_is_off() {
-    let verdict = campaign(600, &[(Harm::Freeze, true); 2], WITHOUT_FENCING);
+    // A stale write shows only in a run that has not ended when its node thaws, and these are the slow ones.
+    let verdict = campaign(&["structured"], 400, &[(Harm::Freeze, true); 2], WITHOUT_FENCING);
     let is_stale_write =
         |breach: &Breach| matches!(breach, Breach::TwoAnswersCounted | Breach::FinishedTwice);
     assert!(verdict.breaches.keys().any(is_stale_write));
 }
 
 /// Each harm of the `plan` comes with whether it outlasts a lease. `tampering` is SQL, run at the start.
-fn campaign(jobs: usize, plan: &[(Harm, bool)], tampering: &str) -> Verdict {
-    let (errands, mut dice, began) = (Arc::<Errands>::default(), dice(), Instant::now());
+fn campaign(kinds: &'static [&'static str], jobs: usize, plan: &[(Harm, bool)], tampering: &str) -> Verdict {
+    let (errands, mut dice, began) = (Arc::new(Errands::of(kinds)), dice(), Instant::now());
     let mut partner = Partner::start(Arc::clone(&errands));
     let mut cluster = Cluster::start(&partner);
     cluster.database.sql(tampering);
@@ -63,8 +65,8 @@ fn campaign(jobs: usize, plan: &[(Harm, bool)], tampering: &str) -> Verdict {
         let books = errands.books();
         books.jobs_made >= jobs && books.open.is_empty()
     };
-    errands.allow(KINDS.len());
-    assert!(comes_true(|| is_done(KINDS.len())), "undisturbed jobs do not end: {:?}", errands.books().open);
+    errands.allow(kinds.len());
+    assert!(comes_true(|| is_done(kinds.len())), "undisturbed jobs do not end: {:?}", errands.books().open);
 
     let mut faults = Vec::new();
     for (number, &(harm, is_long)) in plan.iter().enumerate() {
