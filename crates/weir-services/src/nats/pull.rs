@@ -37,6 +37,8 @@ pub(super) struct Puller {
     answers: Subscriber,
     /// What the open request may still bring.
     outstanding: usize,
+    /// Whether the last request got no answer at all.
+    was_ignored: bool,
 }
 
 impl Puller {
@@ -44,7 +46,7 @@ impl Puller {
         let inbox = Subject::from(line.client.new_inbox());
         let answers = line.ask("subscribe", line.client.subscribe(inbox.clone())).await?;
         let request_subject = format!("$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer}").into();
-        Ok(Self { line, request_subject, inbox, answers, outstanding: 0 })
+        Ok(Self { line, request_subject, inbox, answers, outstanding: 0, was_ignored: false })
     }
 
     /// Waits a moment for the first, and takes those that follow at once. The library's batches wait to be full.
@@ -59,8 +61,7 @@ impl Puller {
             self.outstanding = most;
         }
         let mut deliveries = Vec::new();
-        let mut next =
-            Some(self.line.wait(EXPIRY, self.answers.next()).await?.ok_or_else(|| self.line.broken())?);
+        let mut next = self.first_answer().await?;
         while let Some(delivery) = next.map(|answer| self.open(answer, secrets)).transpose()?.flatten() {
             let is_complete = delivery.is_last || self.outstanding == 0;
             deliveries.push(delivery);
@@ -70,6 +71,19 @@ impl Puller {
             next = tokio::time::timeout(LULL, self.answers.next()).await.ok().flatten();
         }
         Ok(deliveries)
+    }
+
+    /// The server may drop a request without a word if it expires just as a message falls due. So only the second
+    /// silence in a row means that the server is away.
+    async fn first_answer(&mut self) -> Result<Option<async_nats::Message>> {
+        let patience = if self.was_ignored { Duration::MAX } else { 2 * EXPIRY };
+        let answer = tokio::time::timeout(patience, self.line.wait(EXPIRY, self.answers.next())).await;
+        self.was_ignored = answer.is_err();
+        let Ok(answer) = answer else {
+            self.outstanding = 0;
+            return Ok(None);
+        };
+        answer?.ok_or_else(|| self.line.broken()).map(Some)
     }
 
     /// `None` at the end of a request.
