@@ -113,6 +113,17 @@ impl FarFolder {
         files
     }
 
+    /// Whether S3 has a whole part of an upload to `a`. One that arrives while it is given up may stay behind.
+    pub fn has_settled(&self) -> bool {
+        let ask = |path: &str| String::from_utf8(self.curl(path, &[])?).ok();
+        let parts = || {
+            let uploads = ask("?prefix=top%2Fa&uploads=")?;
+            let (id, _) = uploads.split_once("<UploadId>")?.1.split_once('<')?;
+            ask(&format!("/top/a?uploadId={id}"))
+        };
+        !self.is_s3 || parts().is_some_and(|parts| parts.contains("<PartNumber>"))
+    }
+
     fn gather(&self, folder: &str, files: &mut Vec<String>) {
         for entry in fs::read_dir(self.on_disk(folder)).unwrap().flatten() {
             match entry.file_name().to_string_lossy() {

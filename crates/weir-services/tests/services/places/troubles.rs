@@ -75,6 +75,7 @@ async fn an_upload_that_fails_is_given_up_or_is_cut_leaves_the_old_file_and_noth
             let upload = tokio::spawn(async move { place.fill(pieces).await });
             arrived.await.unwrap();
             await_files(&["a", "unfinished"]);
+            block_in_place(|| eventually("the first part has arrived", || folder.has_settled()));
             match trouble {
                 "source" => go_on.send(Err(Fault::new(trouble, ""))).unwrap(),
                 "dropped" => upload.abort(),
@@ -107,6 +108,7 @@ async fn what_a_killed_upload_has_left_is_removed_at_the_next_start() {
                 notes.path().read_dir().unwrap().flatten().any(|note| note.metadata().unwrap().len() > 0)
             })
         });
+        block_in_place(|| eventually("the first part has arrived", || folder.has_settled()));
         assert_eq!(folder.files(), ["unfinished"]);
         start().clear_up_after("").unwrap();
         block_in_place(|| eventually("it is removed", || folder.files().is_empty()));
